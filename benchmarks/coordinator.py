@@ -15,11 +15,11 @@ from pathlib import Path
 
 from pcos_automl.data.demo import demo_dataset
 from pcos_automl.data.options import NO_OPTIONS
-from pcos_automl.search.database import Database
-from pcos_automl.search.running import run_study
 from pcos_automl.search.settings import Goal, Resources, Settings
-from pcos_automl.search.study import begin_study
 from pcos_automl.space.definition import load_space
+from pcos_automl.study.database import Database
+from pcos_automl.study.run import run_study
+from pcos_automl.study.study import begin_study
 
 
 def main():

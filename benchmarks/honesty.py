@@ -16,13 +16,13 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from pcos_automl import PipelineSearch, Recipe, Step, demo_frame, open_study
 from pcos_automl.components.registry import SELECTORS
-from pcos_automl.data.encoding import decode_block
-from pcos_automl.data.reading import read_dataset
-from pcos_automl.evaluation.crossfit import stability
-from pcos_automl.evaluation.lanes import open_lanes
-from pcos_automl.evaluation.plan import make_plan
-from pcos_automl.evaluation.scheduler import Scheduler
+from pcos_automl.data.cohort import read_dataset
+from pcos_automl.data.infer.encoding import decode_block
+from pcos_automl.engine.lanes import open_lanes
+from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.measures.intervals import bootstrap
+from pcos_automl.pipeline.crossfit import stability
+from pcos_automl.pipeline.plan import make_plan
 
 OUTCOME = "PCOS (Y/N)"
 CHEAP = {"trials": 30, "space": "quick"}

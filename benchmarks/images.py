@@ -20,18 +20,18 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from pcos_automl.images.backbones import parse_backbones
-from pcos_automl.images.files import list_folder
-from pcos_automl.images.scans import open_scans, square
-from pcos_automl.measures.metrics import Predictions, measure
+from pcos_automl.data.images.backbones import parse_backbones
+from pcos_automl.data.images.files import list_folder
+from pcos_automl.data.images.scans import open_scans, square
+from pcos_automl.measures.outcome.metrics import Predictions, measure
 from pcos_automl.search.estimate import compare
-from pcos_automl.search.study import open_study
+from pcos_automl.study.study import open_study
 
 EXTRACTED = 192
 PENALTIES = (1.0, 0.1, 0.01, 0.003, 0.001)
 PEAK_MEMORY = """
 import resource, sys
-from pcos_automl.images.reading import read_image_dataset
+from pcos_automl.data.images.cohort import read_image_dataset
 dataset = read_image_dataset(sys.argv[1], backbones=["mobilenet"])
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 print(dataset.blocks["mobilenet"].values.nbytes / 2**20)
@@ -52,8 +52,8 @@ def extraction(folder: Path, scratch: Path) -> None:
     import timm
     import torch
 
-    from pcos_automl.images.embedding import embed
-    from pcos_automl.images.network import load_network
+    from pcos_automl.data.images.embedding import embed
+    from pcos_automl.data.images.network import load_network
 
     paths = [folder / path for path in list_folder(folder).images[:EXTRACTED]]
 

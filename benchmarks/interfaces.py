@@ -18,7 +18,7 @@ from harness import KERALA, WORK, data_folder, measured, pcos, print_table, reme
 from threadpoolctl import threadpool_limits
 
 import pcos_automl
-from pcos_automl.data.encoding import decode_block
+from pcos_automl.data.infer.encoding import decode_block
 
 # By the name of its study: each table, and the options that it is read with.
 TABLES = {

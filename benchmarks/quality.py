@@ -16,8 +16,8 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from pcos_automl import nogueira_stability, open_study
 from pcos_automl.search.choice import choose
-from pcos_automl.search.exporting import fit_trial
 from pcos_automl.search.settings import RULES
+from pcos_automl.study.export import fit_trial
 
 TABLES = ("kerala", "pima", "liver", "heart_failure", "cervical", "arrhythmia")
 ABLATED = ("pima", "heart_failure")

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pcos_automl.data.cohort import dataset_from_frame, read_dataset
 from pcos_automl.data.demo import demo_dataset, demo_frame
 from pcos_automl.data.patients import read_patients
-from pcos_automl.data.reading import dataset_from_frame, read_dataset
 
 
 def report(what: str, work: Callable[..., object], *arguments: object) -> None:

@@ -22,15 +22,15 @@ from lightgbm import LGBMClassifier
 from sklearn.metrics import roc_auc_score
 
 from pcos_automl import DataOptions, open_study
-from pcos_automl.search.database import Database
 from pcos_automl.search.loop import horizon
-from pcos_automl.search.mirror import Mirror
-from pcos_automl.search.proposing import Proposer
+from pcos_automl.search.proposals import Proposer
 from pcos_automl.search.settings import Goal
-from pcos_automl.search.store import MAIN
-from pcos_automl.search.study import begin_study
+from pcos_automl.serial import to_json
 from pcos_automl.space.grid import Grid
-from pcos_automl.space.serial import to_json
+from pcos_automl.study.dashboard.view import Mirror
+from pcos_automl.study.database import Database
+from pcos_automl.study.store import MAIN
+from pcos_automl.study.study import begin_study
 
 CORES = sorted(os.sched_getaffinity(0))[:2]
 PLANTED = 5

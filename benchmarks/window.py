@@ -12,13 +12,13 @@ import time
 from concurrent.futures import Future
 
 from pcos_automl.data.demo import demo_dataset
-from pcos_automl.evaluation.lanes import open_lanes
-from pcos_automl.evaluation.plan import make_plan
-from pcos_automl.evaluation.scheduler import Scheduler
+from pcos_automl.engine.lanes import open_lanes
+from pcos_automl.engine.scheduler import Scheduler
+from pcos_automl.pipeline.plan import make_plan
 from pcos_automl.search.loop import Search, run_searches
-from pcos_automl.search.running import check_fit
 from pcos_automl.search.settings import Goal, Settings
 from pcos_automl.space.definition import load_space
+from pcos_automl.study.run import check_fit
 
 WORKERS = 500
 

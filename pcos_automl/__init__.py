@@ -8,14 +8,14 @@ _SELECTORS = (
     "MutualInfo PCA RFE ReliefF XGBoost"
 )
 _MODULES = {
-    "PipelineSearch": "search.classifier",
-    "open_study": "search.study",
-    "load_model": "model.loading",
-    "refit": "cli.refitting",
+    "PipelineSearch": "api.classifier",
+    "open_study": "study.study",
+    "load_model": "model.folder",
+    "refit": "api.refit",
     "DataOptions": "data.options",
     "demo_frame": "data.demo",
-    "Recipe": "space.recipe",
-    "RecipeClassifier": "space.estimator",
+    "Recipe": "pipeline.recipe",
+    "RecipeClassifier": "pipeline.classifier",
     "Step": "components.registry",
     "PPCAImputer": "components.ppca",
     "jensen_shannon_stability": "measures.stability",

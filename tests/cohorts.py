@@ -4,8 +4,8 @@ import numpy as np
 
 from pcos_automl.data.dataset import TABLE, Block, Dataset
 from pcos_automl.data.schema import Column, Schema, Target
-from pcos_automl.evaluation.lanes import InlineLane
-from pcos_automl.evaluation.scheduler import Scheduler
+from pcos_automl.engine.lanes import InlineLane
+from pcos_automl.engine.scheduler import Scheduler
 
 TINY_SPACE = {
     "sampler": ["none", "random_over"],

@@ -38,7 +38,7 @@ def write_readers_files(page, folder):
     demo_frame(150, seed=2).to_csv(folder / "patients.csv", index=False)
     if page.name == "images.md":
         pytest.importorskip("timm")
-        from tests.images.phantoms import phantom, save, write_classes
+        from tests.data.images.phantoms import phantom, save, write_classes
 
         write_classes(folder / "scans", 20)
         save(phantom(99), folder / "new_scans" / "17.png")

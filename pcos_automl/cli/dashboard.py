@@ -16,8 +16,8 @@ def dashboard(
     ] = None,
 ) -> None:
     """Browse the studies in optuna-dashboard, on this computer only."""
-    from pcos_automl.report.dashboard import serve
-    from pcos_automl.search.database import Database
+    from pcos_automl.study.dashboard.server import serve
+    from pcos_automl.study.database import Database
 
     database = Database(storage)
 

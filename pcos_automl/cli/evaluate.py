@@ -33,10 +33,10 @@ def evaluate(
 ) -> None:
     """Validate a model on labelled rows that it has not seen."""
     from pcos_automl.cli.output import out, print_json, table
-    from pcos_automl.measures.metrics import METRICS
-    from pcos_automl.model.applying import validate
-    from pcos_automl.model.imaging import read_for_model
-    from pcos_automl.model.loading import load_model
+    from pcos_automl.measures.outcome.metrics import METRICS
+    from pcos_automl.model.folder import load_model
+    from pcos_automl.model.images import read_for_model
+    from pcos_automl.model.prediction import validate
     from pcos_automl.report.subgroups import subgroup_table, subgroups, table_column
 
     loaded = load_model(model)

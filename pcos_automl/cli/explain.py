@@ -11,9 +11,9 @@ from pcos_automl.cli.data_options import with_some_data_options
 from pcos_automl.data.options import DataOptions
 
 if TYPE_CHECKING:
+    from pcos_automl.explain.shapley import Explanation
     from pcos_automl.report.heat_maps import HeatMap
     from pcos_automl.report.patient import Case
-    from pcos_automl.report.shapley import Explanation
 
 _BAR = 24
 
@@ -37,10 +37,11 @@ def explain(
 ) -> None:
     """Explain a model's risks with SHAP and LIME, in the table's own columns."""
     from pcos_automl.cli.output import err, out, print_json
+    from pcos_automl.explain import shapley
     from pcos_automl.model.background import load_background
-    from pcos_automl.model.imaging import read_for_model
-    from pcos_automl.model.loading import load_model
-    from pcos_automl.report import overview, shapley
+    from pcos_automl.model.folder import load_model
+    from pcos_automl.model.images import read_for_model
+    from pcos_automl.report import overview
     from pcos_automl.report.pages import require_page_path
     from pcos_automl.report.patient import explain_patient, write_patient_page
 

@@ -9,7 +9,7 @@ from pcos_automl.cli import options
 from pcos_automl.errors import OptionError
 
 if TYPE_CHECKING:
-    from pcos_automl.model.fitting import Model
+    from pcos_automl.model.fitted import Model
 
 
 def export(
@@ -25,9 +25,9 @@ def export(
 ) -> None:
     """Refit the chosen pipeline on all rows, and write it to a folder."""
     from pcos_automl.model.export import require_free, save_model
-    from pcos_automl.search.exporting import fit_trial
     from pcos_automl.search.settings import RULES, check_choice
-    from pcos_automl.search.study import open_study
+    from pcos_automl.study.export import fit_trial
+    from pcos_automl.study.study import open_study
 
     if choose is not None:
         check_choice("choose", choose, RULES)

@@ -27,8 +27,8 @@ def inspect(
     data_options: DataOptions,
 ) -> None:
     """Show how a file is read, and what is wrong with it."""
+    from pcos_automl.api.dataset import load_dataset
     from pcos_automl.cli.output import out, print_json, table
-    from pcos_automl.cli.source import load_dataset
 
     dataset = load_dataset(data, data_options, embed=False)
     document = _document(dataset)

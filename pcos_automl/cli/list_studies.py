@@ -6,9 +6,9 @@ from pcos_automl.cli import options
 def list_studies(storage: options.Storage = None, as_json: options.AsJson = False) -> None:
     """Name the stored studies, latest first."""
     from pcos_automl.cli.output import print_json, table
-    from pcos_automl.search.database import Database
-    from pcos_automl.search.store import study_names
-    from pcos_automl.search.study import Study
+    from pcos_automl.study.database import Database
+    from pcos_automl.study.store import study_names
+    from pcos_automl.study.study import Study
 
     database = Database(storage)
     rows = [

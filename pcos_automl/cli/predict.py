@@ -26,10 +26,10 @@ def predict(
     data_options: DataOptions,
 ) -> None:
     """Give each row its identifiers, probability, prediction and notes."""
-    from pcos_automl.data.writing import require_table_path, write_table
-    from pcos_automl.model.applying import prediction_table
-    from pcos_automl.model.imaging import read_for_model
-    from pcos_automl.model.loading import load_model
+    from pcos_automl.data.output import require_table_path, write_table
+    from pcos_automl.model.folder import load_model
+    from pcos_automl.model.images import read_for_model
+    from pcos_automl.model.prediction import prediction_table
 
     require_table_path(output)
     if output and output.exists() and data.exists() and output.samefile(data):

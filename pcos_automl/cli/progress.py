@@ -11,10 +11,10 @@ from rich import progress as bars
 from pcos_automl.cli import STARTED
 from pcos_automl.cli.output import err
 from pcos_automl.cli.summary import show_study
-from pcos_automl.search.running import Progress, run_study
 from pcos_automl.search.settings import Goal, Resources
-from pcos_automl.search.study import Study
 from pcos_automl.search.trial import Trial, loss_of
+from pcos_automl.study.run import Progress, run_study
+from pcos_automl.study.study import Study
 
 _SECONDS_BETWEEN_LINES = 10
 _INTERRUPTED = 130

@@ -21,10 +21,10 @@ def refit(
     as_json: options.AsJson = False,
 ) -> None:
     """Fit a model's recipe again, with the libraries that are installed now."""
-    from pcos_automl.cli.refitting import training_data
+    from pcos_automl.api.refit import training_data
     from pcos_automl.model.export import require_free, save_model
-    from pcos_automl.model.fitting import fit_model
-    from pcos_automl.model.loading import read_manifest
+    from pcos_automl.model.fitted import fit_model
+    from pcos_automl.model.folder import read_manifest
     from pcos_automl.model.manifest import Origin
 
     manifest = read_manifest(model)

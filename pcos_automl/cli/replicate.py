@@ -28,7 +28,7 @@ class _Request:
 
 
 def _on_a_table(request: _Request, progress: "Progress") -> "Replication":
-    from pcos_automl.cli.source import load_dataset
+    from pcos_automl.api.dataset import load_dataset
     from pcos_automl.papers.definition import load_paper
     from pcos_automl.papers.replicating import FULL, QUICK, replicate_paper
 
@@ -40,8 +40,8 @@ def _on_a_table(request: _Request, progress: "Progress") -> "Replication":
 def _on_images(request: _Request, progress: "Progress") -> "Replication":
     for library in EXTRAS["torch"]:
         import_library(library)
-    from pcos_automl.images.reading import read_album
-    from pcos_automl.images.source import read_source
+    from pcos_automl.data.images.cohort import read_album
+    from pcos_automl.data.images.source import read_source
     from pcos_automl.papers.spreading import Pool
     from pcos_automl.papers.ultrasound.definition import load_paper
     from pcos_automl.papers.ultrasound.replicating import Scope, check_scope, replicate_ultrasound

@@ -21,7 +21,7 @@ def report(
 ) -> None:
     """Write a study's report: one HTML file to pass on, with no patient's row in it."""
     from pcos_automl.report.study_report import write_report
-    from pcos_automl.search.study import open_study
+    from pcos_automl.study.study import open_study
 
     stored = open_study(study, storage)
     write_report(stored, output, figures, subgroup or ())

@@ -18,7 +18,7 @@ def resume(
     """Go on with a study from storage alone. What is not given stays as it was."""
     from pcos_automl.cli.progress import run_and_show
     from pcos_automl.search.settings import Goal, Resources
-    from pcos_automl.search.study import open_study
+    from pcos_automl.study.study import open_study
 
     stored = open_study(study, storage)
     last = stored.header.goal

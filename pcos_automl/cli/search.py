@@ -77,16 +77,16 @@ def search(
     data_options: DataOptions,
 ) -> None:
     """Search for a pipeline and estimate its performance. The same command again resumes."""
+    from pcos_automl.api.dataset import load_dataset
     from pcos_automl.cli.inspect import describe_briefly
     from pcos_automl.cli.output import err
     from pcos_automl.cli.progress import run_and_show
-    from pcos_automl.cli.source import load_dataset
-    from pcos_automl.data.audit import require_searchable
-    from pcos_automl.search.database import Database
-    from pcos_automl.search.running import check_fit
+    from pcos_automl.data.audit.findings import require_searchable
     from pcos_automl.search.settings import Goal, Resources, Settings
-    from pcos_automl.search.study import begin_study
     from pcos_automl.space.definition import load_space
+    from pcos_automl.study.database import Database
+    from pcos_automl.study.run import check_fit
+    from pcos_automl.study.study import begin_study
 
     goal = Goal(trials, time_limit, choose or "stable", estimate or "nested")
     resources = Resources(jobs, cluster, task_timeout)

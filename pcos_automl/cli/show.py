@@ -10,6 +10,6 @@ def show(
 ) -> None:
     """Show a study's estimate, Pareto front and chosen pipeline."""
     from pcos_automl.cli.summary import show_study
-    from pcos_automl.search.study import open_study
+    from pcos_automl.study.study import open_study
 
     show_study(open_study(study, storage), as_json=as_json)

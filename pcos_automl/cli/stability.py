@@ -38,9 +38,9 @@ def stability(
     data_options: DataOptions,
 ) -> None:
     """Compare how steadily selectors choose the same features."""
+    from pcos_automl.api.dataset import load_dataset
     from pcos_automl.cli.findings import counting, show_findings
     from pcos_automl.cli.output import err, print_json
-    from pcos_automl.cli.source import load_dataset
     from pcos_automl.papers.cohort import whole_table
     from pcos_automl.papers.folder import choose_folder, write_stability
     from pcos_automl.papers.spreading import Pool

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from pcos_automl.cli.output import out, print_json, table
-from pcos_automl.measures.metrics import METRICS
+from pcos_automl.measures.outcome.metrics import METRICS
 from pcos_automl.search.choice import best_by_count, pareto_front
 from pcos_automl.search.estimate import Estimate
-from pcos_automl.search.scores import NOT_PERFORMANCE
-from pcos_automl.search.study import Study
 from pcos_automl.search.trial import Trial
+from pcos_automl.study.scores import NOT_PERFORMANCE
+from pcos_automl.study.study import Study
 
 _SITE_METRICS = ("roc_auc", "calibration_intercept", "sensitivity", "specificity")
 

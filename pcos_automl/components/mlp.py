@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from pcos_automl.errors import import_library
 from pcos_automl.measures.arrays import Floats, Ints
-from pcos_automl.measures.calibration import expit
+from pcos_automl.measures.outcome.calibration import expit
 
 
 class MLPClassifier(ClassifierMixin, BaseEstimator):

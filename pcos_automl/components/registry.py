@@ -128,13 +128,13 @@ IMPUTERS = {
 
 OUTLIERS = {
     "none": Component("no clipping"),
-    "iqr": Component("IQR clipping", ".scaling:IQRClipper", cost=_linear(0, 4e-8)),
+    "iqr": Component("IQR clipping", ".scalers:IQRClipper", cost=_linear(0, 4e-8)),
 }
 
 SCALERS = {
     "zscore": Component("z-score scaling", "sklearn.preprocessing:StandardScaler"),
     "minmax": Component("min-max scaling", "sklearn.preprocessing:MinMaxScaler"),
-    "quantile": Component("quantile scaling", ".scaling:QuantileScaler", cost=_linear(0, 1e-7)),
+    "quantile": Component("quantile scaling", ".scalers:QuantileScaler", cost=_linear(0, 1e-7)),
     "none": Component("no scaling"),
 }
 
@@ -151,8 +151,8 @@ SAMPLERS = {
         "SVM-SMOTE", "imblearn.over_sampling:SVMSMOTE", cost=_pairwise(0.008, 1e-9)
     ),
     "adasyn": Component("ADASYN", "imblearn.over_sampling:ADASYN", cost=_NEIGHBOURS),
-    "smoteenn": Component("SMOTEENN", ".sampling:smoteenn", cost=_NEIGHBOURS),
-    "smote_tomek": Component("SMOTE-Tomek", ".sampling:smote_tomek", cost=_NEIGHBOURS),
+    "smoteenn": Component("SMOTEENN", ".samplers:smoteenn", cost=_NEIGHBOURS),
+    "smote_tomek": Component("SMOTE-Tomek", ".samplers:smote_tomek", cost=_NEIGHBOURS),
 }
 
 
@@ -281,7 +281,10 @@ LEARNERS = {
 META_LEARNERS = {
     "average": Component("a plain average"),
     "weighted_average": Component(
-        "a weighted average", ".weighting:WeightedAverage", cost=_linear(0.001, 3e-7), linear=True
+        "a weighted average",
+        ".weighted_average:WeightedAverage",
+        cost=_linear(0.001, 3e-7),
+        linear=True,
     ),
     **LEARNERS,
 }

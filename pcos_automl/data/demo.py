@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from pcos_automl.data.cohort import dataset_from_table
 from pcos_automl.data.dataset import Dataset
-from pcos_automl.data.reading import dataset_from_table
-from pcos_automl.data.table import frame_table
+from pcos_automl.data.read.table import frame_table
 from pcos_automl.measures.arrays import Floats
 
 TARGET = "PCOS (Y/N)"

@@ -8,20 +8,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pcos_automl.data.audit import condensed
-from pcos_automl.data.cells import texts
+from pcos_automl.data.audit.findings import condensed
+from pcos_automl.data.audit.groups import connect, patient_links
+from pcos_automl.data.audit.identifiers import Role, role_by_name
 from pcos_automl.data.dataset import Finding
-from pcos_automl.data.encoding import Encoded, as_matrix, encode_columns, table_of
-from pcos_automl.data.files import read_table
-from pcos_automl.data.groups import connect, patient_links
-from pcos_automl.data.identifiers import Role, role_by_name
+from pcos_automl.data.infer.encoding import Encoded, as_matrix, encode_columns, table_of
+from pcos_automl.data.infer.parsing import parse
+from pcos_automl.data.infer.target import choose_classes, left_out, outcomes
 from pcos_automl.data.options import NO_OPTIONS, DataOptions
-from pcos_automl.data.parsing import parse
+from pcos_automl.data.read.cells import texts
+from pcos_automl.data.read.files import read_table
+from pcos_automl.data.read.table import Table
 from pcos_automl.data.schema import Column, Schema
 from pcos_automl.data.shift import describe_shift
 from pcos_automl.data.spelling import compact
-from pcos_automl.data.table import Table
-from pcos_automl.data.target import choose_classes, left_out, outcomes
 from pcos_automl.data.wording import counted, named, quoted
 from pcos_automl.errors import DataError
 from pcos_automl.measures.arrays import Floats, Ints, Mask

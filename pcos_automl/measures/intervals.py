@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from pcos_automl.measures.arrays import Floats, Ints
 from pcos_automl.measures.folds import assign_folds
-from pcos_automl.measures.metrics import METRICS, Predictions, measure, weighted
+from pcos_automl.measures.outcome.metrics import METRICS, Predictions, measure, weighted
 
 JACKKNIFE_BLOCKS = 40
 Z_95 = 1.959964

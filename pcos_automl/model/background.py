@@ -8,8 +8,8 @@ import numpy as np
 
 from pcos_automl.data.dataset import Dataset
 from pcos_automl.measures.arrays import Floats, Ints
-from pcos_automl.model.fitting import Model
-from pcos_automl.model.loading import damaged
+from pcos_automl.model.fitted import Model
+from pcos_automl.model.folder import damaged
 
 BACKGROUND = "background.json"
 FEWEST_PER_CENTRE = 10

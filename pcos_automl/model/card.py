@@ -3,10 +3,10 @@
 from dataclasses import fields
 
 from pcos_automl.data.schema import Column
-from pcos_automl.measures.metrics import METRICS
+from pcos_automl.measures.outcome.metrics import METRICS
 from pcos_automl.model.equation import HEADERS, equation
-from pcos_automl.model.fitting import Model
-from pcos_automl.model.imaging import WEIGHTS
+from pcos_automl.model.fitted import Model
+from pcos_automl.model.images import WEIGHTS
 from pcos_automl.model.manifest import Manifest
 from pcos_automl.model.markdown import markdown_table, markdown_text
 

@@ -8,11 +8,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from pcos_automl.components.preparing import source_columns
-from pcos_automl.components.scaling import IQRClipper
+from pcos_automl.components.preparer import source_columns
+from pcos_automl.components.scalers import IQRClipper
 from pcos_automl.data.schema import Column
 from pcos_automl.measures.arrays import Floats
-from pcos_automl.model.fitting import Model
+from pcos_automl.model.fitted import Model
 
 HEADERS = ("Column", "Value", "Coefficient", "If missing", "Clip at least", "Clip at most")
 

@@ -14,11 +14,11 @@ from pcos_automl.errors import ModelError
 from pcos_automl.model.archive import foreign_types, pack
 from pcos_automl.model.background import BACKGROUND, summarise
 from pcos_automl.model.card import model_card, script
-from pcos_automl.model.fitting import Model
-from pcos_automl.model.imaging import WEIGHTS, weight_files, with_weights
-from pcos_automl.model.loading import MANIFEST, PIPELINE, SCRIPT
+from pcos_automl.model.fitted import Model
+from pcos_automl.model.folder import MANIFEST, PIPELINE, SCRIPT
+from pcos_automl.model.images import WEIGHTS, weight_files, with_weights
 from pcos_automl.model.trace import TRACE, make_trace
-from pcos_automl.space.serial import to_json, to_plain
+from pcos_automl.serial import to_json, to_plain
 
 CARD = "MODEL_CARD.md"
 FILES = {MANIFEST, PIPELINE, SCRIPT, TRACE, BACKGROUND, CARD, WEIGHTS}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pcos_automl.data.options import NO_OPTIONS, DataOptions
 from pcos_automl.data.schema import Schema
 from pcos_automl.measures.intervals import Interval
-from pcos_automl.space.recipe import Recipe
+from pcos_automl.pipeline.recipe import Recipe
 
 FORMAT = 1
 

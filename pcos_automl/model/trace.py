@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcos_automl.data.copies import COARSE_TWINS, expected_twins
+from pcos_automl.data.audit.copies import COARSE_TWINS, expected_twins
 from pcos_automl.data.dataset import TABLE, Block, Dataset, Finding
-from pcos_automl.data.encoding import encode_table
+from pcos_automl.data.infer.encoding import encode_table
 from pcos_automl.data.patients import Patients
 from pcos_automl.data.schema import Column
 from pcos_automl.errors import DataError

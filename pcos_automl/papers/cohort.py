@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from pcos_automl.data.audit import require_searchable
+from pcos_automl.data.audit.findings import require_searchable
 from pcos_automl.data.dataset import Dataset
-from pcos_automl.data.known import known_name
+from pcos_automl.data.infer.known import known_name
 from pcos_automl.errors import DataError
 from pcos_automl.measures.arrays import Floats, Ints
 from pcos_automl.papers.definition import Paper

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_curve
 
 from pcos_automl.measures.arrays import Floats
-from pcos_automl.measures.metrics import METRICS, Predictions, measure
+from pcos_automl.measures.outcome.metrics import METRICS, Predictions, measure
 from pcos_automl.papers.result import Row, summary
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.

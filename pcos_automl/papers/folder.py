@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pcos_automl.data.writing import write_table
+from pcos_automl.data.output import write_table
 from pcos_automl.errors import OptionError
 from pcos_automl.model.markdown import markdown_text
 from pcos_automl.papers.figures import save_figure

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from pcos_automl.components.registry import IMPUTERS, OUTLIERS, SAMPLERS, SCALERS, Step
-from pcos_automl.components.sampling import resample
-from pcos_automl.components.scaling import fences
+from pcos_automl.components.samplers import resample
+from pcos_automl.components.scalers import fences
 from pcos_automl.errors import DataError
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.folds import assign_folds

@@ -8,15 +8,15 @@ import numpy as np
 
 from pcos_automl.components.registry import Step
 from pcos_automl.measures.arrays import Floats, Ints
-from pcos_automl.measures.calibration import expit
-from pcos_automl.measures.metrics import Predictions
+from pcos_automl.measures.outcome.calibration import expit
+from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.papers.cohort import Cohort
 from pcos_automl.papers.definition import Selection, Training, meta_learner
 from pcos_automl.papers.protocol import PROTOCOLS, Part, Split, TooFewRows
 from pcos_automl.papers.selecting import kept_columns, narrowed, ranks_columns
 from pcos_automl.papers.tuning import tune
+from pcos_automl.pipeline.stack import Combiner, Panel
 from pcos_automl.space.grid import Distributions
-from pcos_automl.space.stack import Combiner, Panel
 
 _HALF = Step("fixed", {"risk": 0.5})
 

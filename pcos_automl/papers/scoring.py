@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcos_automl.measures.metrics import Predictions, measure
+from pcos_automl.measures.outcome.metrics import Predictions, measure
 
 _OF_BOTH_CLASSES = {
     "accuracy": "accuracy",

@@ -10,8 +10,8 @@ from pcos_automl.papers.cohort import Cohort
 from pcos_automl.papers.definition import Selection
 from pcos_automl.papers.protocol import Part
 from pcos_automl.papers.ranking import within
-from pcos_automl.space.estimator import prepare
-from pcos_automl.space.recipe import PROJECTION, Preparation
+from pcos_automl.pipeline.classifier import prepare
+from pcos_automl.pipeline.recipe import PROJECTION, Preparation
 
 # EEFOASelector scores the columns of its best subset from here up.
 _IN_BEST_SUBSET = 2

@@ -8,7 +8,7 @@ from optuna.distributions import BaseDistribution
 from pcos_automl.components.registry import Step
 from pcos_automl.data.dataset import Dataset
 from pcos_automl.papers.definition import Paper
-from pcos_automl.search.proposing import quiet_optuna
+from pcos_automl.search.proposals import quiet_optuna
 from pcos_automl.space.definition import load_space
 from pcos_automl.space.grid import Distributions, Grid
 

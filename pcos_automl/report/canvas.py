@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pcos_automl.colours import GREY, INK, PALE
-from pcos_automl.data.writing import replacing
+from pcos_automl.data.output import replacing
 
 HALF, FULL = 4.3, 8.8
 _LONGEST_LABEL = 34

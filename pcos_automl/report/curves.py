@@ -5,7 +5,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from pcos_automl.measures.arrays import Floats, Ints
-from pcos_automl.measures.metrics import Predictions
+from pcos_automl.measures.outcome.metrics import Predictions
 
 GRID = np.linspace(0, 1, 101)
 _ROWS_PER_BIN, _MOST_BINS = 20, 10

@@ -8,16 +8,16 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from pcos_automl.colours import BLUE, ORANGE
+from pcos_automl.data.images.augmentation import views
+from pcos_automl.data.images.network import load_network
+from pcos_automl.data.images.patients import feature_positions
+from pcos_automl.data.images.scans import Scan, open_scan
 from pcos_automl.data.patients import Patients
-from pcos_automl.images.augmentation import views
-from pcos_automl.images.heatmap import activation_map
-from pcos_automl.images.network import load_network
-from pcos_automl.images.patients import feature_positions
-from pcos_automl.images.scans import Scan, open_scan
+from pcos_automl.explain.activation import activation_map
 from pcos_automl.measures.arrays import Floats
-from pcos_automl.measures.calibration import logit
+from pcos_automl.measures.outcome.calibration import logit
 from pcos_automl.model.background import Background
-from pcos_automl.model.fitting import Model
+from pcos_automl.model.fitted import Model
 from pcos_automl.report.canvas import FULL, Chart, short
 from pcos_automl.report.pages import percent
 

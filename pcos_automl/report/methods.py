@@ -8,12 +8,12 @@ from pcos_automl.components import registry
 from pcos_automl.components.registry import NONE, Component
 from pcos_automl.data.dataset import TABLE
 from pcos_automl.data.wording import counted
-from pcos_automl.evaluation.plan import HALF_SPLITS
 from pcos_automl.measures.folds import FOLDS
-from pcos_automl.measures.metrics import METRICS
-from pcos_automl.model.fitting import Model
+from pcos_automl.measures.outcome.metrics import METRICS
+from pcos_automl.model.fitted import Model
+from pcos_automl.pipeline.plan import HALF_SPLITS
 from pcos_automl.report.cohort import missing_data
-from pcos_automl.search.study import Study
+from pcos_automl.study.study import Study
 
 _REFERENCES = {
     "optuna": "Akiba T, Sano S, Yanase T, Ohta T, Koyama M. Optuna: a next-generation "

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pcos_automl.model.fitting import Model
+from pcos_automl.explain.shapley import Explanation
+from pcos_automl.model.fitted import Model
 from pcos_automl.report.pages import write_page
-from pcos_automl.report.shapley import Explanation
 
 
 def overview_document(explanation: Explanation, rows: int) -> dict[str, Any]:

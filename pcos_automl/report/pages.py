@@ -5,7 +5,7 @@ from pathlib import Path
 import jinja2
 
 from pcos_automl import colours
-from pcos_automl.data.writing import replacing
+from pcos_automl.data.output import replacing
 from pcos_automl.errors import OptionError
 
 

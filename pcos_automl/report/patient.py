@@ -13,11 +13,11 @@ import numpy as np
 
 from pcos_automl.data.patients import Patients
 from pcos_automl.errors import OptionError
+from pcos_automl.explain.lime import Surrogate, lime
+from pcos_automl.explain.shapley import Explanation, explain
 from pcos_automl.model.background import Background
-from pcos_automl.model.fitting import Model
-from pcos_automl.report.lime import Surrogate, lime
+from pcos_automl.model.fitted import Model
 from pcos_automl.report.pages import write_page
-from pcos_automl.report.shapley import Explanation, explain
 
 MOST_SHOWN = 12
 

@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from pcos_automl.colours import BLUE, GREY, INK, ORANGE
-from pcos_automl.measures.metrics import Predictions
+from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.report import curves
 from pcos_automl.report.canvas import HALF, Chart
 from pcos_automl.search.estimate import Estimate

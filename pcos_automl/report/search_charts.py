@@ -12,13 +12,13 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 from pcos_automl.colours import BLUE, GREY, ORANGE
 from pcos_automl.components import registry
 from pcos_automl.components.registry import Component, Step
-from pcos_automl.measures.metrics import as_loss
+from pcos_automl.measures.outcome.metrics import as_loss
+from pcos_automl.pipeline.recipe import Recipe
 from pcos_automl.report.canvas import FULL, HALF, Chart, height_for, name_rows
 from pcos_automl.search.choice import best_by_count, completed, pareto_front
-from pcos_automl.search.scores import Frequency, feature_frequencies, score_title
-from pcos_automl.search.study import Study
 from pcos_automl.search.trial import Trial, loss_of
-from pcos_automl.space.recipe import Recipe
+from pcos_automl.study.scores import Frequency, feature_frequencies, score_title
+from pcos_automl.study.study import Study
 
 # For each part of a pipeline: its title, its registry, and the steps that a recipe has in it.
 _STAGES: dict[str, tuple[str, Mapping[str, Component], Callable[[Recipe], Sequence[Step]]]] = {

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from scipy.stats import rankdata
 
 from pcos_automl.colours import BLUE, GREY, INK, ORANGE
+from pcos_automl.explain.shapley import Explanation
 from pcos_automl.measures.arrays import Floats, Mask
 from pcos_automl.report.canvas import FULL, HALF, Chart, height_for, name_rows, short
-from pcos_automl.report.shapley import Explanation
 
 _MOST_SHOWN, _DEPENDENCE_PLOTS, _MOST_TICKS = 15, 6, 12
 _PATIENTS_PER_BIN, _MOST_BINS = 5, 60

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from pcos_automl.data.dataset import TABLE
 from pcos_automl.errors import OptionError
-from pcos_automl.measures.metrics import METRICS
+from pcos_automl.explain.shapley import affordable_rows, explain
+from pcos_automl.measures.outcome.metrics import METRICS
 from pcos_automl.model.background import summarise, training_rows
 from pcos_automl.model.equation import HEADERS, equation
 from pcos_automl.report import cohort
@@ -15,11 +16,10 @@ from pcos_automl.report.pages import require_page_path, write_page
 from pcos_automl.report.performance_charts import performance_charts
 from pcos_automl.report.search_charts import choice_charts, component_charts
 from pcos_automl.report.shap_charts import shap_charts
-from pcos_automl.report.shapley import affordable_rows, explain
 from pcos_automl.report.subgroups import dataset_column, subgroup_table, subgroups
-from pcos_automl.search.exporting import fit_trial
-from pcos_automl.search.scores import NOT_PERFORMANCE
-from pcos_automl.search.study import Study
+from pcos_automl.study.export import fit_trial
+from pcos_automl.study.scores import NOT_PERFORMANCE
+from pcos_automl.study.study import Study
 
 _MOST_TERMS = 500
 

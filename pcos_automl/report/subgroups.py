@@ -6,19 +6,19 @@ from itertools import pairwise
 
 import numpy as np
 
+from pcos_automl.data.audit.identifiers import identifier_role
 from pcos_automl.data.dataset import TABLE, Dataset
-from pcos_automl.data.identifiers import identifier_role
-from pcos_automl.data.kinds import Typed, infer_kind
-from pcos_automl.data.known import known_facts
-from pcos_automl.data.names import Header
-from pcos_automl.data.parsing import parse
+from pcos_automl.data.infer.kinds import Typed, infer_kind
+from pcos_automl.data.infer.known import known_facts
+from pcos_automl.data.infer.names import Header
+from pcos_automl.data.infer.parsing import parse
+from pcos_automl.data.read.table import Table
 from pcos_automl.data.schema import Schema
-from pcos_automl.data.table import Table
 from pcos_automl.data.wording import quoted
 from pcos_automl.errors import OptionError
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.intervals import Interval, bootstrap, performance, refit_widening
-from pcos_automl.measures.metrics import METRICS, Predictions
+from pcos_automl.measures.outcome.metrics import METRICS, Predictions
 
 SHOWN = ("roc_auc", "calibration_intercept", "sensitivity", "specificity", "ppv", "npv")
 FEWEST_PATIENTS = 10

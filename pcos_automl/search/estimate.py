@@ -14,8 +14,8 @@ from pcos_automl.measures.intervals import (
     performance,
     refit_widening,
 )
-from pcos_automl.measures.metrics import METRICS, Predictions
-from pcos_automl.measures.sample_size import cox_snell_r2, riley_minimum
+from pcos_automl.measures.outcome.metrics import METRICS, Predictions
+from pcos_automl.measures.outcome.sample_size import cox_snell_r2, riley_minimum
 
 # Riley's criteria ask for ever more patients as the fit falls to nothing, so it has a floor.
 _LEAST_SHARE_OF_MAXIMUM_R2 = 0.05

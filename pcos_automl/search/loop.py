@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.errors import StudyError
-from pcos_automl.evaluation.plan import Plan
-from pcos_automl.evaluation.scheduler import Scheduler
 from pcos_automl.measures.arrays import Floats
-from pcos_automl.search.proposing import Proposer
-from pcos_automl.search.racing import Outcome, run_trial
+from pcos_automl.pipeline.plan import Plan
+from pcos_automl.search.proposals import Proposer
+from pcos_automl.search.race import Outcome, run_trial
 from pcos_automl.search.settings import Settings
 from pcos_automl.search.trial import Trial
 from pcos_automl.space.cost import cost_limit, predicted_seconds

@@ -7,19 +7,18 @@ import numpy as np
 
 from pcos_automl.components.registry import Step
 from pcos_automl.data.dataset import Dataset
+from pcos_automl.engine.scheduler import Scheduler, TaskError
 from pcos_automl.errors import DataError, StudyError
-from pcos_automl.evaluation.crossfit import refit_and_predict
-from pcos_automl.evaluation.plan import Plan, make_plan
-from pcos_automl.evaluation.scheduler import Scheduler, TaskError
 from pcos_automl.measures.arrays import Ints
 from pcos_automl.measures.folds import FOLDS
-from pcos_automl.measures.metrics import Predictions
+from pcos_automl.measures.outcome.metrics import Predictions
+from pcos_automl.pipeline.crossfit import refit_and_predict
+from pcos_automl.pipeline.plan import Plan, make_plan
+from pcos_automl.pipeline.recipe import Recipe
 from pcos_automl.search.choice import choose
 from pcos_automl.search.estimate import Estimate, by_site, compare, sample_size
 from pcos_automl.search.loop import Search
 from pcos_automl.search.settings import Goal, Settings
-from pcos_automl.search.study import Study
-from pcos_automl.space.recipe import Recipe
 
 _FEWEST_OUTER_TRIALS = 13
 _TRIALS_PER_OUTER_TRIAL = 40
@@ -82,18 +81,16 @@ def held_out_predictions(
     return held
 
 
-def store_estimate(
-    study: Study, goal: Goal, trials: int, searches: Sequence[Search], scheduler: Scheduler
-) -> None:
-    """Score the outer searches' choices for a study of `trials`, unless that is stored already."""
-    dataset, plans = study.dataset, [search.plan for search in searches]
+def make_estimate(
+    goal: Goal, settings: Settings, trials: int, searches: Sequence[Search], scheduler: Scheduler
+) -> tuple[Estimate, Predictions, Predictions]:
+    """Score the outer searches' choices for a study of `trials`."""
+    plans = [search.plan for search in searches]
+    dataset = plans[0].dataset
     subject = (goal.estimate, trials, goal.choose, tuple(len(s.trials) for s in searches))
-    stored = study.store.estimate()
-    if stored and (stored.method, stored.trials, stored.choose, stored.outer_trials) == subject:
-        return
     chosen = [choose(search.trials, goal.choose) for search in searches]
     ours = held_out_predictions([trial.recipe for trial in chosen], plans, scheduler)
-    plain = baseline_recipe(dataset, study.settings)
+    plain = baseline_recipe(dataset, settings)
     baseline = held_out_predictions([plain] * len(plans), plans, scheduler)
     metrics, theirs, difference = compare(ours, baseline, dataset)
     wanted = outer_budget(trials, goal.estimate)
@@ -107,4 +104,4 @@ def store_estimate(
         sites=by_site(ours, dataset),
         cut_short=any(not s.finished and len(s.trials) < wanted for s in searches),
     )
-    study.store.set_estimate(estimate, ours, baseline)
+    return estimate, ours, baseline

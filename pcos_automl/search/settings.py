@@ -6,9 +6,9 @@ from numbers import Integral, Real
 
 from pcos_automl.components.registry import Step
 from pcos_automl.errors import OptionError
-from pcos_automl.measures.metrics import OBJECTIVES
+from pcos_automl.measures.outcome.metrics import OBJECTIVES
+from pcos_automl.pipeline.recipe import YOUDEN
 from pcos_automl.space.definition import Space
-from pcos_automl.space.recipe import YOUDEN
 
 RULES = ("stable", "score", "small")
 ESTIMATES = ("nested", "full", "none")

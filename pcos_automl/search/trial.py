@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pcos_automl.evaluation.crossfit import Stability
-from pcos_automl.space.recipe import Recipe
+from pcos_automl.pipeline.crossfit import Stability
+from pcos_automl.pipeline.recipe import Recipe
 
 
 @dataclass(frozen=True)

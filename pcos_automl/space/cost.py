@@ -8,8 +8,8 @@ from pcos_automl.components.registry import (
     member_steps,
 )
 from pcos_automl.measures.folds import FOLDS
+from pcos_automl.pipeline.recipe import Recipe
 from pcos_automl.space.definition import REGISTRIES
-from pcos_automl.space.recipe import Recipe
 
 BASE_FITS = FOLDS + FOLDS * (FOLDS - 1) // 2
 _SMALLEST_LIMIT = 60.0

@@ -16,8 +16,8 @@ from optuna.distributions import (
 from pcos_automl.components.registry import AVERAGE, NONE, Step
 from pcos_automl.data.dataset import TABLE, Dataset
 from pcos_automl.errors import OptionError
+from pcos_automl.pipeline.recipe import PROJECTION, YOUDEN, Recipe
 from pcos_automl.space.definition import Range, Space, Start, Value
-from pcos_automl.space.recipe import PROJECTION, YOUDEN, Recipe
 
 Params = dict[str, Any]
 Distributions = dict[str, BaseDistribution]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pcos_automl.components.registry import Component, Step
-from pcos_automl.components.sampling import resample
+from pcos_automl.components.samplers import resample
 from pcos_automl.errors import LibraryError, OptionError
 from pcos_automl.space.definition import REGISTRIES, Range, Value
 

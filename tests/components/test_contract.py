@@ -7,16 +7,16 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from pcos_automl import Recipe, Step, load_model
-from pcos_automl.components.learning import fit_learner, learner_scores
-from pcos_automl.evaluation.crossfit import refit_and_predict
-from pcos_automl.evaluation.plan import make_plan
-from pcos_automl.measures.calibration import expit
+from pcos_automl.components.learners import fit_learner, learner_scores
+from pcos_automl.measures.outcome.calibration import expit
 from pcos_automl.model.export import save_model
-from pcos_automl.model.fitting import fit_model
+from pcos_automl.model.fitted import fit_model
 from pcos_automl.model.manifest import Origin
+from pcos_automl.pipeline.classifier import RecipeClassifier
+from pcos_automl.pipeline.crossfit import refit_and_predict
+from pcos_automl.pipeline.plan import make_plan
 from pcos_automl.space.cost import predicted_seconds
 from pcos_automl.space.definition import REGISTRIES, load_space
-from pcos_automl.space.estimator import RecipeClassifier
 from tests.cohorts import cohort, finish
 
 ENTRIES = [(key, name) for key, registry in REGISTRIES.items() for name in registry]

@@ -13,8 +13,8 @@ from pcos_automl.components.registry import SELECTORS
 from pcos_automl.components.selectors._base import robust_copy
 from pcos_automl.components.selectors._eels import forage
 from pcos_automl.data.demo import demo_dataset
-from pcos_automl.evaluation.crossfit import stability
-from pcos_automl.evaluation.plan import make_plan
+from pcos_automl.pipeline.crossfit import stability
+from pcos_automl.pipeline.plan import make_plan
 from tests.cohorts import finish
 
 PUBLIC = [getattr(pcos_automl, name) for name in selectors.__all__ if name != "RankingSelector"]

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pcos_automl.data.cohort import read_dataset
 from pcos_automl.data.options import DataOptions
-from pcos_automl.data.reading import read_dataset
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from pcos_automl.data.audit import require_searchable
+from pcos_automl.data.audit.findings import require_searchable
 from pcos_automl.data.demo import TARGET, demo_dataset, demo_frame
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pcos_automl.data.encoding import decode_block
+from pcos_automl.data.cohort import dataset_from_frame
+from pcos_automl.data.infer.encoding import decode_block
 from pcos_automl.data.patients import frame_values
-from pcos_automl.data.reading import dataset_from_frame
 from pcos_automl.errors import DataError
 
 

@@ -34,7 +34,7 @@ def test_heavy_libraries_load_only_when_needed():
     script = (
         "import sys, pcos_automl.cli.inspect, pcos_automl.data.dataset;"
         "print('pandas' in sys.modules);"
-        "import pcos_automl.data.patients, pcos_automl.data.reading, pcos_automl.data.writing;"
+        "import pcos_automl.data.patients, pcos_automl.data.cohort, pcos_automl.data.output;"
         "print('sklearn' in sys.modules, 'scipy' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"False"] * 3

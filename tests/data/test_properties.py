@@ -6,8 +6,8 @@ import pandas as pd
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pcos_automl.data.encoding import encode_table, table_of
-from pcos_automl.data.reading import read_dataset, read_table
+from pcos_automl.data.cohort import read_dataset, read_table
+from pcos_automl.data.infer.encoding import encode_table, table_of
 from pcos_automl.data.schema import Column
 from pcos_automl.errors import DataError
 

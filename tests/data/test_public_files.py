@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pcos_automl.data.cohort import read_dataset
 from pcos_automl.data.options import DataOptions
 from pcos_automl.data.patients import read_patients
-from pcos_automl.data.reading import read_dataset
 from pcos_automl.errors import DataError
 
 KERALA = "kerala/PCOS_data_without_infertility.xlsx"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pcos_automl.evaluation.scheduler import TaskError
+from pcos_automl.engine.scheduler import TaskError
 
 
 def die():

@@ -8,13 +8,13 @@ import sqlalchemy as sql
 
 from pcos_automl.data.options import NO_OPTIONS
 from pcos_automl.errors import StudyError
-from pcos_automl.search.database import Database
-from pcos_automl.search.mirror import optuna_storage
-from pcos_automl.search.running import run_study
 from pcos_automl.search.settings import Goal, Resources, Settings
-from pcos_automl.search.store import ESTIMATES, TRIALS
-from pcos_automl.search.study import begin_study
 from pcos_automl.space.definition import load_space
+from pcos_automl.study.dashboard.view import optuna_storage
+from pcos_automl.study.database import Database
+from pcos_automl.study.run import run_study
+from pcos_automl.study.store import ESTIMATES, TRIALS
+from pcos_automl.study.study import begin_study
 from tests.cohorts import cohort
 
 SPACE_FILE = Path(__file__).with_name("space.yaml")

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from optuna.trial import TrialState
 
-from pcos_automl.model.loading import load_model
+from pcos_automl.model.folder import load_model
 from tests.faults.processes import alive, posix_only, wait_until
 from tests.faults.studies import (
     optuna_trials,

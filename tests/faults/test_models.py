@@ -16,16 +16,16 @@ import pytest
 import skops.io
 
 from pcos_automl.components.registry import Step
+from pcos_automl.data.cohort import dataset_from_table
 from pcos_automl.data.demo import demo_frame
-from pcos_automl.data.reading import dataset_from_table
-from pcos_automl.data.table import frame_table
+from pcos_automl.data.read.table import frame_table
 from pcos_automl.errors import ModelError
 from pcos_automl.model.export import save_model
-from pcos_automl.model.fitting import fit_model
-from pcos_automl.model.loading import MANIFEST, PIPELINE, load_model
+from pcos_automl.model.fitted import fit_model
+from pcos_automl.model.folder import MANIFEST, PIPELINE, load_model
 from pcos_automl.model.manifest import FORMAT, Origin
 from pcos_automl.model.trace import TRACE
-from pcos_automl.space.recipe import Recipe
+from pcos_automl.pipeline.recipe import Recipe
 from tests.faults.processes import posix_only
 from tests.faults.studies import search
 

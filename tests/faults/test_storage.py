@@ -15,9 +15,9 @@ import pytest
 
 from pcos_automl.data.demo import demo_frame
 from pcos_automl.errors import OptionError, StudyError
-from pcos_automl.search.database import Database
-from pcos_automl.search.mirror import optuna_storage
-from pcos_automl.search.study import open_study
+from pcos_automl.study.dashboard.view import optuna_storage
+from pcos_automl.study.database import Database
+from pcos_automl.study.study import open_study
 from tests.cohorts import cohort
 from tests.faults.processes import alive, posix_only
 from tests.faults.studies import (

@@ -7,12 +7,12 @@ import sys
 import psutil
 import pytest
 
+from pcos_automl.engine.lanes import open_lanes
+from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.errors import LibraryError, StudyError
-from pcos_automl.evaluation.lanes import open_lanes
-from pcos_automl.evaluation.scheduler import Scheduler
 from pcos_automl.search.settings import Resources
-from pcos_automl.search.study import open_study
 from pcos_automl.space.definition import Space
+from pcos_automl.study.study import open_study
 from tests.cohorts import cohort
 from tests.faults.hazards import Hazard, attempt
 from tests.faults.processes import alive, posix_only, wait_until

@@ -11,13 +11,13 @@ from pathlib import Path
 from pcos_automl import DataOptions, demo_frame
 from pcos_automl.data.demo import demo_dataset
 from pcos_automl.model.export import save_model
-from pcos_automl.search.database import Database
-from pcos_automl.search.exporting import fit_trial
-from pcos_automl.search.running import run_study
 from pcos_automl.search.settings import Goal, Resources, Settings
-from pcos_automl.search.store import FORMAT
-from pcos_automl.search.study import begin_study
 from pcos_automl.space.definition import load_space
+from pcos_automl.study.database import Database
+from pcos_automl.study.export import fit_trial
+from pcos_automl.study.run import run_study
+from pcos_automl.study.store import FORMAT
+from pcos_automl.study.study import begin_study
 
 FEW = {"n_estimators": 10}
 SPACE = {

@@ -9,11 +9,11 @@ import pytest
 from pcos_automl import load_model, open_study
 from pcos_automl.data.patients import read_patients
 from pcos_automl.model import manifest
-from pcos_automl.model.applying import validate
-from pcos_automl.search import store
-from pcos_automl.search.exporting import fit_trial
-from pcos_automl.search.running import run_study
+from pcos_automl.model.prediction import validate
 from pcos_automl.search.settings import Goal, Resources
+from pcos_automl.study import store
+from pcos_automl.study.export import fit_trial
+from pcos_automl.study.run import run_study
 
 RELEASED = [Path(__file__).parent / str(n + 1) for n in range(max(store.FORMAT, manifest.FORMAT))]
 

@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
-from pcos_automl.measures.calibration import choose_threshold, expit, logit, platt_line
 from pcos_automl.measures.folds import assign_folds
 from pcos_automl.measures.intervals import jackknife, performance, standard_error
-from pcos_automl.measures.metrics import Predictions, measure, weighted
-from pcos_automl.measures.sample_size import riley_minimum
+from pcos_automl.measures.outcome.calibration import expit, logit, platt_line
+from pcos_automl.measures.outcome.decision import choose_threshold
+from pcos_automl.measures.outcome.metrics import Predictions, measure, weighted
+from pcos_automl.measures.outcome.sample_size import riley_minimum
 
 seeds = st.integers(0, 10_000)
 

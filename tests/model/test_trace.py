@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 
 from pcos_automl import demo_frame
+from pcos_automl.data.cohort import read_dataset
 from pcos_automl.data.patients import read_patients
-from pcos_automl.data.reading import read_dataset
 from pcos_automl.model.trace import make_trace, seen_in_training
 
 

@@ -9,8 +9,8 @@ from pcos_automl.measures.folds import assign_folds
 from pcos_automl.papers.definition import Selection, Stacking, Training, Tuning
 from pcos_automl.papers.protocol import as_published, leak_free
 from pcos_automl.papers.running import Job, Setup, run_job
-from pcos_automl.space.estimator import RecipeClassifier
-from pcos_automl.space.recipe import Recipe
+from pcos_automl.pipeline.classifier import RecipeClassifier
+from pcos_automl.pipeline.recipe import Recipe
 
 MEDIAN, SMOTE, SMOTEENN = Step("median"), Step("smote"), Step("smoteenn")
 REMOVAL = Step("iqr_removal", {"factor": 1.5})

@@ -1,7 +1,7 @@
 import pytest
 
 from pcos_automl.components.registry import SELECTORS
-from pcos_automl.data.known import _catalogue
+from pcos_automl.data.infer.known import _catalogue
 from pcos_automl.papers.analyses import ANALYSES
 from pcos_automl.papers.definition import load_paper, meta_learner
 from pcos_automl.papers.protocol import STEP_TITLES

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
-from pcos_automl.measures.metrics import Predictions
+from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.papers.analyses.paired import paired_p
 from pcos_automl.papers.scoring import score
 

@@ -5,14 +5,14 @@ import pandas as pd
 
 from pcos_automl.components.registry import Step
 from pcos_automl.data.options import NO_OPTIONS
-from pcos_automl.model.fitting import fit_model
+from pcos_automl.model.fitted import fit_model
 from pcos_automl.model.manifest import Origin
-from pcos_automl.search.database import Database
-from pcos_automl.search.running import run_study
+from pcos_automl.pipeline.recipe import Recipe
 from pcos_automl.search.settings import Goal, Resources, Settings
-from pcos_automl.search.study import begin_study
 from pcos_automl.space.definition import load_space
-from pcos_automl.space.recipe import Recipe
+from pcos_automl.study.database import Database
+from pcos_automl.study.run import run_study
+from pcos_automl.study.study import begin_study
 
 PLANTED = "<img src=x onerror=alert(1)>"
 PRICE = r"_$\frac{a$ | *体重* {{7}}"

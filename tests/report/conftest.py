@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
+from pcos_automl.data.cohort import read_dataset
 from pcos_automl.data.options import DataOptions
-from pcos_automl.data.reading import read_dataset
 from tests.report.clinic import clinic, searched
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pcos_automl.measures.metrics import Predictions, measure
+from pcos_automl.measures.outcome.metrics import Predictions, measure
 from pcos_automl.report import curves
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from pcos_automl.components.registry import Step
+from pcos_automl.data.cohort import dataset_from_frame
 from pcos_automl.data.patients import read_patients
-from pcos_automl.data.reading import dataset_from_frame
 from pcos_automl.errors import ModelError, OptionError
+from pcos_automl.explain import predictors, shapley
+from pcos_automl.explain.lime import lime
 from pcos_automl.model.background import BACKGROUND, load_background, summarise, training_rows
 from pcos_automl.model.export import save_model
-from pcos_automl.report import predictors, shapley
-from pcos_automl.report.lime import lime
 from pcos_automl.report.patient import explain_patient, write_patient_page
 from tests.report.clinic import LOGISTIC, PLANTED, clinic, fitted
 

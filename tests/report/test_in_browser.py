@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from pcos_automl.model.export import save_model
-from pcos_automl.search.exporting import fit_trial
+from pcos_automl.study.export import fit_trial
 from tests.report.clinic import PLANTED
 
 pytestmark = pytest.mark.slow

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pcos_automl.data.cohort import dataset_from_table
 from pcos_automl.data.options import DataOptions
-from pcos_automl.data.reading import dataset_from_table
-from pcos_automl.data.table import frame_table
+from pcos_automl.data.read.table import frame_table
 from pcos_automl.errors import OptionError
 from pcos_automl.report import cohort
 from pcos_automl.report.search_charts import choice_charts

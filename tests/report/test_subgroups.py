@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from pcos_automl.data.kinds import Typed
+from pcos_automl.data.infer.kinds import Typed
 from pcos_automl.data.schema import Column
 from pcos_automl.errors import PcosAutomlError
-from pcos_automl.measures.metrics import Predictions
+from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.model.export import save_model
 from pcos_automl.report.subgroups import dataset_column, subgroups
 from tests.report.clinic import clinic, fitted

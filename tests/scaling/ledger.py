@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from pcos_automl.evaluation import cluster, tasks
+from pcos_automl.engine import cluster
+from pcos_automl.pipeline import tasks
 
 LEDGER = "ledger.txt"
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pcos_automl.engine.lanes import open_lanes
+from pcos_automl.engine.scheduler import Scheduler
+from pcos_automl.engine.versions import library_versions
 from pcos_automl.errors import LibraryError, StudyError
-from pcos_automl.evaluation.lanes import open_lanes
-from pcos_automl.evaluation.scheduler import Scheduler
-from pcos_automl.evaluation.versions import library_versions
 from pcos_automl.search.settings import Resources
 from tests.cohorts import cohort
 from tests.faults.hazards import Hazard, attempt
@@ -153,7 +153,7 @@ def test_a_search_that_is_killed_leaves_no_rows_on_the_cluster(start, cluster, t
 
 def test_a_worker_with_other_libraries_is_refused(cluster, tmp_path, monkeypatch):
     ours = library_versions() | {"numpy": "0.1"}
-    monkeypatch.setattr("pcos_automl.evaluation.cluster.library_versions", lambda: ours)
+    monkeypatch.setattr("pcos_automl.engine.cluster.library_versions", lambda: ours)
     with pytest.raises(LibraryError, match=r"numpy \S+ instead of 0\.1"):
         search(tmp_path / "s.db", 2, resources=Resources(cluster=cluster.address))
     assert stored_trials(tmp_path / "s.db") == []
@@ -178,7 +178,7 @@ def test_dask_logs_no_traceback_while_a_search_runs(cluster):
 
 def test_a_cluster_without_workers_or_scheduler_is_named(tmp_path, monkeypatch):
     with running_cluster(tmp_path, 0) as cluster:
-        monkeypatch.setattr("pcos_automl.evaluation.cluster._PATIENCE", 5)
+        monkeypatch.setattr("pcos_automl.engine.cluster._PATIENCE", 5)
         resources = Resources(cluster=cluster.address)
         with pytest.raises(StudyError, match="at least one worker"):
             search(tmp_path / "s.db", 2, resources=resources)

@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sql
 
 from pcos_automl.errors import StudyError
-from pcos_automl.search.database import Database
+from pcos_automl.study.database import Database
 from tests.faults.studies import (
     optuna_trials,
     search,

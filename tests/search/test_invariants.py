@@ -7,19 +7,19 @@ import pytest
 
 from pcos_automl import DataOptions, PipelineSearch, Recipe, RecipeClassifier, Step, demo_frame
 from pcos_automl.data.dataset import TABLE, Block
+from pcos_automl.engine.lanes import InlineLane
+from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.errors import DataError
-from pcos_automl.evaluation.crossfit import cross_fit
-from pcos_automl.evaluation.lanes import InlineLane
-from pcos_automl.evaluation.plan import make_plan
-from pcos_automl.evaluation.scheduler import Scheduler
-from pcos_automl.evaluation.tasks import Fit
+from pcos_automl.pipeline.crossfit import cross_fit
+from pcos_automl.pipeline.plan import make_plan
+from pcos_automl.pipeline.tasks import Fit
 from pcos_automl.search import nesting
-from pcos_automl.search.database import MEMORY, Database
-from pcos_automl.search.running import run_study
 from pcos_automl.search.settings import Goal, Resources, Settings
-from pcos_automl.search.study import begin_study
+from pcos_automl.serial import to_json
 from pcos_automl.space.definition import load_space
-from pcos_automl.space.serial import to_json
+from pcos_automl.study.database import MEMORY, Database
+from pcos_automl.study.run import run_study
+from pcos_automl.study.study import begin_study
 from tests.cohorts import TINY_SPACE, cohort, finish
 
 LOGISTIC, TREE = Step("logistic"), Step("decision_tree", {"max_depth": 3})

@@ -11,10 +11,10 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pcos_automl.components.preparing import one_hot, source_columns
+from pcos_automl.components.preparer import one_hot, source_columns
 from pcos_automl.components.registry import NONE, SELECTOR_COLUMNS, SELECTOR_ROWS, Step
-from pcos_automl.components.sampling import resample
-from pcos_automl.components.scaling import fences
+from pcos_automl.components.samplers import resample
+from pcos_automl.components.scalers import fences
 from pcos_automl.errors import DataError, OptionError
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.folds import subsample

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
-from pcos_automl.components.preparing import source_columns
+from pcos_automl.components.preparer import source_columns
 from pcos_automl.components.registry import NONE, SELECTORS, Step, member_steps
 from pcos_automl.components.selectors._base import RankingSelector, robust_copy
 from pcos_automl.errors import OptionError

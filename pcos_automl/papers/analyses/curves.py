@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from pcos_automl.measures.metrics import Predictions
+from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.papers.definition import model_title
 from pcos_automl.papers.figures import confusion_figure, curve_figure
 from pcos_automl.papers.outcomes import Rerun

@@ -5,7 +5,7 @@ from math import isfinite
 import pandas as pd
 
 from pcos_automl.components.registry import SELECTORS
-from pcos_automl.data.known import known_name
+from pcos_automl.data.infer.known import known_name
 from pcos_automl.papers.figures import bar_figure
 from pcos_automl.papers.outcomes import PROTOCOL_TITLES, Rerun
 from pcos_automl.papers.result import Findings, Listing, summary

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import fisher_exact
 
-from pcos_automl.data.known import known_name
+from pcos_automl.data.infer.known import known_name
 from pcos_automl.data.wording import quoted
 from pcos_automl.papers.outcomes import Rerun
 from pcos_automl.papers.result import Findings, Listing

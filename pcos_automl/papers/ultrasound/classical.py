@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from pcos_automl.images.augmentation import COPIES, views
-from pcos_automl.images.matching import Bytes
-from pcos_automl.images.scans import Scan
+from pcos_automl.data.images.augmentation import COPIES, views
+from pcos_automl.data.images.matching import Bytes
+from pcos_automl.data.images.scans import Scan
 
 MEDIAN_WINDOW = 5
 KERNEL = np.ones((3, 3), np.uint8)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from pcos_automl.images.network import best_device
+from pcos_automl.data.images.network import best_device
 from pcos_automl.measures.arrays import Floats, Ints
 
 FILTERS = 16

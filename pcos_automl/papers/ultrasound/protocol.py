@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcos_automl.images.augmentation import COPIES
+from pcos_automl.data.images.augmentation import COPIES
 from pcos_automl.measures.arrays import Ints
 from pcos_automl.measures.folds import assign_folds
 from pcos_automl.papers.protocol import TENTHS

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from pcos_automl.data.audit import require_searchable
+from pcos_automl.data.audit.findings import require_searchable
+from pcos_automl.data.images.backbones import parse_backbone
+from pcos_automl.data.images.cohort import Album
+from pcos_automl.data.images.matching import one_thread
+from pcos_automl.data.images.network import WeightsError
 from pcos_automl.data.schema import Backbone
 from pcos_automl.errors import OptionError
-from pcos_automl.images.backbones import parse_backbone
-from pcos_automl.images.matching import one_thread
-from pcos_automl.images.network import WeightsError
-from pcos_automl.images.reading import Album
 from pcos_automl.papers.result import Replication
 from pcos_automl.papers.spreading import Pool
 from pcos_automl.papers.ultrasound import techniques

@@ -9,21 +9,21 @@ from sklearn.decomposition import PCA
 from sklearn.feature_selection import chi2
 
 from pcos_automl.components.registry import NONE, Step
+from pcos_automl.data.images.augmentation import COPIES
+from pcos_automl.data.images.embedding import feature_maps
+from pcos_automl.data.images.matching import Bytes
+from pcos_automl.data.images.network import load_network
+from pcos_automl.data.images.scans import Scan
 from pcos_automl.data.schema import Backbone
-from pcos_automl.images.augmentation import COPIES
-from pcos_automl.images.embedding import feature_maps
-from pcos_automl.images.matching import Bytes
-from pcos_automl.images.network import load_network
-from pcos_automl.images.scans import Scan
 from pcos_automl.measures.arrays import Floats
-from pcos_automl.measures.calibration import expit
-from pcos_automl.measures.metrics import Predictions
+from pcos_automl.measures.outcome.calibration import expit
+from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.papers.ultrasound.cnn import train_cnn
 from pcos_automl.papers.ultrasound.definition import CNN, NO_BACKBONE, STACK, UltrasoundPaper
 from pcos_automl.papers.ultrasound.protocol import Split
-from pcos_automl.space.estimator import RecipeClassifier
-from pcos_automl.space.recipe import Recipe
-from pcos_automl.space.stack import Panel
+from pcos_automl.pipeline.classifier import RecipeClassifier
+from pcos_automl.pipeline.recipe import Recipe
+from pcos_automl.pipeline.stack import Panel
 
 
 @dataclass(frozen=True, eq=False)

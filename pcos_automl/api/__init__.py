@@ -1,0 +1,1 @@
+"""What users can ask for, from the command line and from Python alike."""

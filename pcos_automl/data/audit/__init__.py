@@ -1,0 +1,1 @@
+"""Leaks, copies and doubtful values."""

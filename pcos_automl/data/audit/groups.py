@@ -1,0 +1,171 @@
+"""Which rows are one patient's, and so must share a fold."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from pcos_automl.data.audit.identifiers import Role
+from pcos_automl.data.dataset import Finding
+from pcos_automl.data.infer.labels import NO_NUMBER, is_missing, label_key
+from pcos_automl.data.infer.parsing import missing_codes, parse
+from pcos_automl.data.options import DataOptions
+from pcos_automl.data.read.cells import EXACT_INTEGERS, texts
+from pcos_automl.data.read.table import Table
+from pcos_automl.data.spelling import compact
+from pcos_automl.data.wording import counted, quoted
+from pcos_automl.errors import DataError
+from pcos_automl.measures.arrays import Ints
+
+_FAMILY_PATTERNS = (
+    r"^(.+)[-_./ ][^-_./ ]+$",
+    r"^(.*\d)[A-Za-z]+\d*$",
+    # Paths of images: a folder for each patient, or names such as P07_2.png.
+    r"^(.+)/[^/]+$",
+    r"^(.*\d)[-_ ][^-_/ ]+[.]\w+$",
+)
+_FEWEST_FAMILIES = 10
+
+
+def connect(links: Sequence[Ints], rows: int) -> Ints:
+    """Number the groups of rows that share a code in any of `links`. Code -1 links nothing."""
+    alone = np.arange(rows)
+    firsts = []
+    for codes in links:
+        _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+        if ((linked := np.where(codes < 0, alone, first[inverse])) != alone).any():
+            firsts.append(linked)
+    if len(firsts) < 2:
+        return pd.factorize(firsts[0] if firsts else alone)[0]
+    from scipy.sparse import coo_array, csgraph
+
+    edges = np.tile(alone, len(firsts)), np.concatenate(firsts)
+    graph = coo_array((np.ones(len(edges[0])), edges), shape=(rows, rows))
+    components: Ints = csgraph.connected_components(graph, directed=False)[1]
+    return pd.factorize(components)[0]
+
+
+def patient_links(
+    table: Table,
+    roles: Mapping[int, Role],
+    options: DataOptions,
+    sites: Ints | None = None,
+    given: Sequence[Ints] = (),
+) -> tuple[list[Ints], list[Finding]]:
+    """The codes of each identifier that ties rows together, and what there is to say of them."""
+    chosen = _group_column(table, roles, options)
+    # A bare "id" may just as well number the rows, so other codes still count beside it.
+    patients = [at for at in roles if roles[at] == "patient" and compact(table.names[at]) != "id"]
+    has_patient = chosen is not None or bool(given) or bool(patients)
+    missing = missing_codes(table, options)
+    links = list(given)
+    findings = [finding for codes in given for finding in _travellers("groups", codes, sites)]
+    for at, role in {**roles, **({} if chosen is None else {chosen: "patient"})}.items():
+        name = quoted(table.names[at])
+        pattern = options.group_pattern if at == chosen else None
+        codes = (
+            _pattern_codes(table, at, pattern)
+            if pattern
+            else _codes(table, at, missing.get(at, ()))
+        )
+        if sites is not None and (options.ids_per_site or role == "index"):
+            codes = np.where(codes < 0, -1, pd.factorize(codes * (sites.max() + 1) + sites)[0])
+        sizes = np.bincount(codes[codes >= 0])
+        sizes = sizes[sizes > 0]
+        if chosen is None and not given and role != "index":
+            findings += _families(table, at, len(sizes))
+        if (sizes < 2).all() or (len(sizes) == 1 and at != chosen):
+            continue
+        # A ward's code has few values. Grouping by a code that has many is safe, whatever it is.
+        personal = len(sizes) >= 20 and sizes.max() <= max(5, len(table) / 10)
+        if at == chosen or role == "patient" or (personal and not has_patient):
+            links.append(codes)
+            message = (
+                f"{counted(int(sizes.sum()), 'row')} have only {len(sizes):,} different values of "
+                f"{name}. Rows that share one stay in one fold."
+            )
+            findings += [Finding("repeated_patients", message), *_travellers(name, codes, sites)]
+        elif not has_patient:
+            message = f"{name} repeats. If it names the patient, pass --group {name}."
+            findings.append(Finding("possible_groups", message))
+    return links, findings
+
+
+def _group_column(table: Table, roles: Mapping[int, Role], options: DataOptions) -> int | None:
+    if options.group:
+        return table.header.require(options.group, "--group")
+    if not options.group_pattern:
+        return None
+    candidates = [at for at, role in roles.items() if role != "index"]
+    if len(candidates) != 1:
+        raise DataError("--group-pattern needs --group to name the column that it applies to.")
+    return candidates[0]
+
+
+def _codes(table: Table, position: int, placeholders: Sequence[str]) -> Ints:
+    parsed = parse(table, position, placeholders, unit="")
+    if (np.abs(parsed.numbers) >= EXACT_INTEGERS).any():
+        return _pattern_codes(table, position, ".+")
+    codes, numbers = pd.factorize(parsed.numbers)
+    if parsed.words is None:
+        return codes
+    said = parsed.words.mapped([key not in NO_NUMBER for key in parsed.words.keys]) > 0
+    return np.where(said, parsed.words.codes + len(numbers), codes)
+
+
+def _pattern_codes(table: Table, position: int, pattern: str) -> Ints:
+    try:
+        expression = re.compile(pattern)
+    except re.error as error:
+        raise DataError(f"--group-pattern is not a regular expression: {error}.") from None
+    cells = [text.strip() for text in texts(table.cells[position])]
+    found = [expression.search(text) for text in cells]
+    empty = np.array([is_missing(label_key(text)) for text in cells])
+    if (unmatched := np.array([not match for match in found]) & ~empty).any():
+        raise DataError(
+            f"--group-pattern does not match {table.quote(position, unmatched)}. It must match "
+            "every identifier, with the patient's part in brackets."
+        )
+    parts = [label_key("\t".join(filter(None, m.groups())) or m[0]) if m else "" for m in found]
+    return np.where(empty, -1, pd.factorize(np.array(parts, dtype=object))[0])
+
+
+def _families(table: Table, position: int, distinct: int) -> list[Finding]:
+    """Point out identifiers such as S01_1, S01_2, S02_1, which may be visits of one patient."""
+    cells = table.cells[position]
+    if isinstance(cells, np.ndarray):
+        return []
+    names = pd.Series(cells.unique().drop_null(), dtype="str").str.strip()
+    for pattern in _FAMILY_PATTERNS:
+        matched = names[names.str.match(pattern)]
+        families = matched.str.replace(pattern, r"\1", regex=True).nunique()
+        numbered = names.str.contains(r"\d").all()
+        if (
+            numbered
+            and len(matched) == len(names)
+            and _FEWEST_FAMILIES <= families < 0.9 * distinct
+        ):
+            name = quoted(table.names[position])
+            # A caveat goes into exports and reports, so it quotes no identifier.
+            message = (
+                f"The values of {name} come in {families:,} "
+                "families. If a family is one patient, figures are too high until you pass "
+                f'--group {name} --group-pattern "{pattern.removesuffix("$")}".'
+            )
+            return [Finding("identifier_families", message, caveat=True)]
+    return []
+
+
+def _travellers(name: str, codes: Ints, sites: Ints | None) -> list[Finding]:
+    if sites is None:
+        return []
+    seen = pd.Series(sites[codes >= 0]).groupby(codes[codes >= 0]).nunique()
+    if not (count := int((seen > 1).sum())):
+        return []
+    message = (
+        f"{name} has {counted(count, 'value')} at more than one site, so a held-out site would "
+        "share patients with the others. Give each patient one site, or pass --ids-per-site if "
+        "each site numbers its own patients."
+    )
+    return [Finding("patient_at_two_sites", message, blocking=True)]

@@ -1,0 +1,1 @@
+"""Run tasks on any workers, each task once."""

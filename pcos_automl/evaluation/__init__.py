@@ -1,1 +1,0 @@
-"""Cached cross-fitting of a recipe."""

@@ -1,0 +1,1 @@
+"""Why a model gave a risk: Shapley values, LIME and heat maps."""

@@ -1,0 +1,1 @@
+"""All that rests on an outcome of two classes: link, calibration, decision and metrics."""

@@ -1,0 +1,1 @@
+"""A recipe, the estimator that it describes, and its cached cross-fit."""

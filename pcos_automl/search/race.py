@@ -1,0 +1,93 @@
+"""One trial: a race of three rounds, of which only a recipe that could reach the front runs all."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pcos_automl.engine.scheduler import TaskError
+from pcos_automl.measures.arrays import Floats
+from pcos_automl.measures.intervals import jackknife
+from pcos_automl.measures.outcome.metrics import METRICS, Predictions, as_loss, measure
+from pcos_automl.pipeline import crossfit
+from pcos_automl.pipeline.crossfit import Work
+from pcos_automl.pipeline.plan import Plan
+from pcos_automl.search.settings import Settings
+from pcos_automl.search.trial import Trial, loss_of
+
+GLIMPSE_FOLDS = 2
+# For each of the first two rounds: its name, and the share of trials, those nearest their rivals,
+# that go on. A trial that beats its rival always does.
+ROUNDS = ((f"{GLIMPSE_FOLDS} folds", 0.65), ("the five outer fits", 0.55))
+_FEWEST_GAPS = 4
+_ROUGH_METRICS = [name for name in METRICS if not name.startswith("calibration")]
+
+Outcome = tuple[Trial, Floats | None]
+
+
+def run_trial(
+    trial: Trial, plan: Plan, settings: Settings, history: Sequence[Trial], limit: float
+) -> Work[Outcome]:
+    """The finished trial, with its out-of-fold risks if it completed."""
+    if trial.cost > limit:
+        reason = f"predicted to cost {trial.cost:.0f} CPU seconds, where the limit is {limit:.0f}"
+        return replace(trial, state="pruned", reason=reason), None
+    try:
+        return (yield from _race(trial, plan, settings, history))
+    except TaskError as error:
+        return replace(trial, state="failed", reason=str(error)), None
+
+
+def _race(trial: Trial, plan: Plan, settings: Settings, history: Sequence[Trial]) -> Work[Outcome]:
+    recipe, metric = trial.recipe, settings.metric
+    (kept,) = yield from crossfit.selections(recipe, plan, [plan.rows])
+    names = plan.names(recipe.backbone)
+    trial = replace(trial, features=tuple(names[column] for column in kept))
+    if settings.stability:
+        trial = replace(trial, stability=(yield from crossfit.stability(recipe, plan)))
+    rival = _rival(trial, history)
+    heats = crossfit.glimpse(recipe, plan, GLIMPSE_FOLDS), crossfit.preview(recipe, plan)
+    for at, (heat, (name, share)) in enumerate(zip(heats, ROUNDS, strict=True)):
+        rough = measure((yield from heat), _ROUGH_METRICS)
+        loss = as_loss(metric, rough[metric])
+        gap = loss - rival.rounds[at] if rival else None
+        trial = replace(trial, rounds=(*trial.rounds, loss), gaps=(*trial.gaps, gap))
+        if rival and gap and settings.pruning and gap > _allowed_gap(history, at, share):
+            reason = f"{gap:.4f} behind trial {rival.number} after {name}"
+            loss = loss_of(rival) + gap
+            return replace(trial, state="pruned", reason=reason, metrics=rough, loss=loss), None
+    predictions = yield from crossfit.cross_fit(recipe, plan)
+    if settings.stability:
+        full = yield from crossfit.stability(recipe, plan, over_folds=True)
+        trial = replace(trial, stability=full)
+    return _completed(trial, predictions, plan, metric), predictions.risks
+
+
+def _completed(trial: Trial, predictions: Predictions, plan: Plan, metric: str) -> Trial:
+    metrics = measure(predictions)
+    left_out = jackknife(metric, predictions, plan.dataset.groups[plan.rows])
+    labels, loss = predictions.labels, as_loss(metric, metrics[metric])
+    blind = plan.predictions(plan.rows, np.full(len(labels), labels.mean()), labels >= 0)
+    return replace(
+        trial,
+        state="complete",
+        metrics=metrics,
+        loss=loss,
+        gain=as_loss(metric, measure(blind, [metric])[metric]) - loss,
+        jackknife=tuple(left_out.tolist()),
+    )
+
+
+def _rival(trial: Trial, history: Sequence[Trial]) -> Trial | None:
+    """The trial to beat: the best one as stable, or the best one as small, whichever is weaker."""
+    complete = [other for other in history if other.state == "complete"]
+    as_stable = [other for other in complete if other.steadiness >= trial.steadiness]
+    as_small = [other for other in complete if len(other.features) <= len(trial.features)]
+    if not as_stable or not as_small:
+        return None
+    return max(min(as_stable, key=loss_of), min(as_small, key=loss_of), key=loss_of)
+
+
+def _allowed_gap(history: Sequence[Trial], at: int, share: float) -> float:
+    gaps = [gap for other in history for gap in other.gaps[at : at + 1] if gap is not None]
+    return max(0.0, float(np.quantile(gaps, share))) if len(gaps) >= _FEWEST_GAPS else np.inf

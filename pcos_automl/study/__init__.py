@@ -1,0 +1,1 @@
+"""A stored study: its database, its runs and its exports."""

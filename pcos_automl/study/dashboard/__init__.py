@@ -1,0 +1,1 @@
+"""Optuna's view of a study, and the server that shows it."""

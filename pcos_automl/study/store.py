@@ -1,0 +1,219 @@
+"""Our own tables in the study's database. They are the record; Optuna's are a view of them."""
+
+import hashlib
+import io
+import json
+import time
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+import sqlalchemy as sql
+
+from pcos_automl.data.dataset import Dataset
+from pcos_automl.errors import StudyError
+from pcos_automl.measures.arrays import Floats
+from pcos_automl.measures.outcome.metrics import Predictions
+from pcos_automl.search.estimate import Estimate
+from pcos_automl.search.trial import Trial
+from pcos_automl.serial import from_json, from_plain, to_json
+from pcos_automl.study.database import Database
+
+T = TypeVar("T")
+
+FORMAT = 1
+# The scope of the user's own search. An outer search's scope is its fold.
+MAIN = -1
+
+_TABLES = sql.MetaData()
+STUDIES = sql.Table(
+    "pcos_studies",
+    _TABLES,
+    sql.Column("study", sql.Text, primary_key=True),
+    sql.Column("format", sql.Integer, nullable=False),
+    sql.Column("updated", sql.Double, nullable=False),
+    sql.Column("header", sql.Text, nullable=False),
+)
+DATASETS = sql.Table(
+    "pcos_datasets",
+    _TABLES,
+    sql.Column("study", sql.Text, primary_key=True),
+    sql.Column("description", sql.Text, nullable=False),
+    sql.Column("arrays", sql.LargeBinary, nullable=False),
+)
+TRIALS = sql.Table(
+    "pcos_trials",
+    _TABLES,
+    sql.Column("study", sql.Text, primary_key=True),
+    sql.Column("scope", sql.Integer, primary_key=True),
+    sql.Column("number", sql.Integer, primary_key=True),
+    sql.Column("trial", sql.Text, nullable=False),
+    sql.Column("risks", sql.LargeBinary),
+)
+ESTIMATES = sql.Table(
+    "pcos_estimates",
+    _TABLES,
+    sql.Column("study", sql.Text, primary_key=True),
+    sql.Column("estimate", sql.Text, nullable=False),
+    sql.Column("predictions", sql.LargeBinary, nullable=False),
+)
+
+
+def study_names(database: Database) -> list[str]:
+    """The studies in a database, latest first."""
+    with database.transaction() as connection:
+        if not sql.inspect(connection).has_table(STUDIES.name):
+            return []
+        return list(connection.scalars(sql.select(STUDIES.c.study).order_by(-STUDIES.c.updated)))
+
+
+def fingerprint(dataset: Dataset) -> str:
+    """A digest of what a search learns from: the same for the same table in another file."""
+    digest = hashlib.sha256(repr((dataset.site, dataset.schema.target)).encode())
+    for block in dataset.blocks.values():
+        digest.update(
+            repr([(c.name, c.kind, c.categories, c.missing_codes) for c in block.columns]).encode()
+        )
+        # Single precision, because a spreadsheet and its CSV differ in the last digits.
+        digest.update(np.nan_to_num(block.values, nan=np.pi).astype("<f4").tobytes())
+    for array in (dataset.labels, dataset.groups, dataset.parents, dataset.sites):
+        digest.update(b"" if array is None else array.astype("<i8").tobytes())
+    return digest.hexdigest()
+
+
+class Store:
+    """Reads and writes one study's rows. Each write is one transaction."""
+
+    def __init__(self, database: Database, study: str) -> None:
+        self.database, self.study = database, study
+
+    def create(self, header: object, dataset: Dataset) -> None:
+        description, arrays = _split(dataset)
+        self.database.make_private()
+        with self.database.transaction() as connection:
+            connection.execute(
+                STUDIES.insert().values(
+                    study=self.study, format=FORMAT, updated=time.time(), header=to_json(header)
+                )
+            )
+            connection.execute(
+                DATASETS.insert().values(study=self.study, description=description, arrays=arrays)
+            )
+
+    def header(self, kind: type[T]) -> T:
+        with self._intact():
+            ((version, text),) = self._select(STUDIES.c.format, STUDIES.c.header)
+            if version > FORMAT:
+                raise StudyError(
+                    f"Study {self.study!r} has format {version}, and this release reads up to "
+                    f"{FORMAT}. Upgrade pcos-automl."
+                )
+            return from_json(kind, text)
+
+    def set_header(self, header: object) -> None:
+        change = STUDIES.update().values(header=to_json(header), updated=time.time())
+        with self.database.transaction() as connection:
+            connection.execute(change.where(STUDIES.c.study == self.study))
+
+    def dataset(self) -> Dataset:
+        with self._intact():
+            ((description, arrays),) = self._select(DATASETS.c.description, DATASETS.c.arrays)
+            return _join(description, _unzip(arrays))
+
+    def trials(self, scope: int = MAIN) -> list[Trial]:
+        rows = self._select(TRIALS.c.number, TRIALS.c.trial, where=TRIALS.c.scope == scope)
+        with self._intact():
+            trials = [from_json(Trial, text) for _, text in sorted(rows)]
+            if any(trial.number != at for at, trial in enumerate(trials)):
+                raise ValueError("a trial is missing")
+        return trials
+
+    def trial_count(self) -> int:
+        return len(self._select(TRIALS.c.number, where=TRIALS.c.scope == MAIN))
+
+    def add_trial(self, scope: int, trial: Trial, risks: Floats | None) -> None:
+        row = {"study": self.study, "scope": scope, "number": trial.number, "trial": to_json(trial)}
+        blob = None if risks is None else risks.astype("<f8").tobytes()
+        with self.database.transaction() as connection:
+            connection.execute(TRIALS.insert(), {**row, "risks": blob})
+
+    def risks(self, number: int) -> Floats:
+        """A completed trial's out-of-fold risks."""
+        trial = (TRIALS.c.scope == MAIN) & (TRIALS.c.number == number)
+        with self._intact():
+            return np.frombuffer(self._select(TRIALS.c.risks, where=trial)[0][0], dtype="<f8")
+
+    def estimate(self) -> Estimate | None:
+        rows = self._select(ESTIMATES.c.estimate)
+        with self._intact():
+            return from_json(Estimate, rows[0][0]) if rows else None
+
+    def predictions(self) -> tuple[Predictions, Predictions]:
+        """The stored estimate's held-out predictions: ours, then the baseline's."""
+        with self._intact():
+            arrays = _unzip(self._select(ESTIMATES.c.predictions)[0][0])
+        ours, baseline = (Predictions(**{k: v[at] for k, v in arrays.items()}) for at in (0, 1))
+        return ours, baseline
+
+    def set_estimate(self, estimate: Estimate, ours: Predictions, baseline: Predictions) -> None:
+        both = {name: np.stack([value, vars(baseline)[name]]) for name, value in vars(ours).items()}
+        row = {"study": self.study, "estimate": to_json(estimate), "predictions": _zip(both)}
+        with self.database.transaction() as connection:
+            connection.execute(ESTIMATES.delete().where(ESTIMATES.c.study == self.study))
+            connection.execute(ESTIMATES.insert(), row)
+
+    def _select(self, *columns: sql.Column[Any], where: Any = True) -> list[tuple[Any, ...]]:
+        query = sql.select(*columns).where(columns[0].table.c.study == self.study, where)
+        with self.database.transaction() as connection:
+            return [tuple(row) for row in connection.execute(query)]
+
+    @contextmanager
+    def _intact(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+            where = f"Study {self.study!r} in {self.database.label}"
+            raise StudyError(
+                f"{where} is damaged. Restore a copy, or start another study."
+            ) from None
+
+
+def create_tables(database: Database) -> None:
+    with database.transaction() as connection:
+        for table in _TABLES.sorted_tables:
+            connection.execute(sql.schema.CreateTable(table, if_not_exists=True))
+
+
+def _zip(arrays: Mapping[str, Any]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def _unzip(blob: bytes) -> dict[str, Any]:
+    return dict(np.load(io.BytesIO(blob), allow_pickle=False))
+
+
+def _split(dataset: Dataset) -> tuple[str, bytes]:
+    """A dataset as JSON in which each array is a name, and those arrays as one archive."""
+    arrays: dict[str, Any] = {}
+
+    def set_aside(array: Any) -> str:
+        arrays[str(len(arrays))] = array
+        return str(len(arrays) - 1)
+
+    return to_json(dataset, set_aside), _zip(arrays)
+
+
+def _join(description: str, arrays: Mapping[str, Any]) -> Dataset:
+    fields = json.loads(description)
+    for block in [*fields["blocks"].values(), *filter(None, [fields["context"]])]:
+        block["values"] = arrays[block["values"]]
+    fields |= {name: arrays[fields[name]] for name in ("labels", "groups", "parents")}
+    return from_plain(Dataset, fields)

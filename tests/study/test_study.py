@@ -1,0 +1,227 @@
+from dataclasses import replace
+
+import numpy as np
+import optuna
+import pandas as pd
+import pytest
+
+from pcos_automl import PipelineSearch, Recipe, Step, demo_frame
+from pcos_automl.errors import DataError, OptionError
+from pcos_automl.measures.outcome.metrics import OBJECTIVES, as_loss
+from pcos_automl.pipeline.crossfit import Stability, stability
+from pcos_automl.pipeline.plan import make_plan
+from pcos_automl.search import loop
+from pcos_automl.search.choice import best_by_count, choose, pareto_front
+from pcos_automl.search.estimate import Site
+from pcos_automl.search.proposals import Proposer
+from pcos_automl.search.settings import Goal, Settings
+from pcos_automl.search.trial import Trial
+from pcos_automl.space.definition import REGISTRIES, load_space
+from pcos_automl.space.grid import Grid
+from pcos_automl.study.export import fit_trial
+from tests.cohorts import TINY_SPACE, cohort, finish
+from tests.faults.studies import search as search_in
+from tests.search.test_invariants import run
+
+NOISE = np.random.default_rng(0).normal(size=(40, 40))
+
+
+def scored(number, loss, steadiness, features):
+    """A completed trial whose score has a standard error of about 0.02."""
+    left_out = loss + (0.02 * NOISE[0] + 0.005 * NOISE[number % 39 + 1]) / 39**0.5
+    return Trial(
+        number,
+        {},
+        Recipe(()),
+        1.0,
+        "complete",
+        features=("x",) * features,
+        gain=0.3,
+        stability=Stability(steadiness),
+        loss=loss,
+        jackknife=tuple(left_out),
+    )
+
+
+def test_the_three_rules():
+    trials = [
+        scored(0, 0.300, 0.2, 30),
+        scored(1, 0.301, 0.9, 12),
+        scored(2, 0.302, 0.9, 8),
+        scored(3, 0.302, 0.5, 5),
+        scored(4, 0.400, 1.0, 1),
+        replace(scored(5, 0.1, 1.0, 1), state="pruned"),
+    ]
+    assert [choose(trials, rule).number for rule in ("score", "stable", "small")] == [0, 2, 3]
+    assert [trial.number for trial in pareto_front(trials)] == [0, 1, 4]
+    assert [trial.number for trial in best_by_count(trials)] == [4, 3, 1, 0]
+
+
+def test_a_shorter_list_may_not_give_up_much_of_a_weak_signal():
+    best, stabler = scored(0, 0.300, 0.2, 30), scored(1, 0.302, 0.9, 3)
+    chosen = [choose([replace(best, gain=gain), stabler], "stable") for gain in (0.3, 0.01, -0.01)]
+    assert [trial.number for trial in chosen] == [1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("metric", "blind"),
+    [("roc_auc", 0.5), ("mcc", 0.0), ("balanced_accuracy", 0.5), ("average_precision", None)],
+)
+def test_a_trials_gain_is_over_knowing_nothing(tmp_path, metric, blind):
+    (trial,) = search_in(tmp_path / "s.db", 1, metric=metric).trials
+    blind = cohort().labels.mean() if blind is None else blind
+    assert trial.gain == pytest.approx(trial.metrics[metric] - blind)
+
+
+def test_proposals_reach_every_entry_of_the_default_space_and_never_repeat():
+    space = load_space("default")
+    grid, trials, tried = Grid(space, cohort()), [], set()
+    proposer = Proposer(grid, Settings(space), 500)
+    for number in range(200):
+        params = proposer.propose(number, trials[: loop.horizon(number, 8)], tried)
+        recipe = grid.recipe(params)
+        tried.add(recipe)
+        trials.append(replace(scored(number, 0.3 + number / 1000, 0.5, 3), params=params))
+    assert len(tried) == 200
+    for key in REGISTRIES:
+        steps = [r.learners if key == "learners" else [getattr(r, key)] for r in tried]
+        assert {step.name for some in steps for step in some} == set(space.choices(key))
+
+
+def test_tpe_learns_what_scores_well():
+    space = load_space({"learners": {"logistic": {"C": {"low": 1e-3, "high": 1e3, "log": True}}}})
+    proposer, trials = Proposer(Grid(space, cohort()), Settings(space), 500), []
+    for number in range(60):
+        params = proposer.propose(number, trials, set())
+        miss = abs(np.log10(params["base.logistic.C"]) - 2)
+        trials.append(replace(scored(number, miss, 0, 3), params=params))
+    assert np.median([trial.loss for trial in trials[30:]]) < 0.7
+
+
+@pytest.mark.parametrize("metric", OBJECTIVES)
+def test_each_metric_is_optimised_the_right_way_up(metric):
+    study = run(
+        cohort(), [Goal(5, choose="score", estimate="none")], metric=metric, stability=False
+    )
+    scores = [trial.metrics[metric] for trial in study.trials if trial.state == "complete"]
+    best = min(scores) if metric in ("log_loss", "brier") else max(scores)
+    assert study.chosen().loss == as_loss(metric, best)
+    assert study.chosen().stability is None
+
+
+def test_a_small_space_is_used_up_and_not_repeated():
+    study = run(cohort(), [Goal(50, estimate="none")], space={"learners": ["logistic", "knn"]})
+    assert len(study.trials) == 3
+
+
+def test_a_costly_recipe_is_pruned_with_its_reason(monkeypatch):
+    monkeypatch.setattr(loop, "cost_limit", lambda rows, width: 1.0)
+    space = {"learners": {"logistic": {}, "random_forest": {"n_estimators": 300}}}
+    trials = run(cohort(), [Goal(3, estimate="none")], space=space).trials
+    assert [trial.state for trial in trials] == ["complete", "pruned", "pruned"]
+    assert "predicted to cost" in trials[1].reason
+
+
+def test_a_required_column_stays_out_of_the_stability():
+    dataset = cohort()
+    recipe = Recipe((), selector=Step("anova"), feature_count=2, required=("a", "yes"))
+    assert finish(dataset, stability(recipe, make_plan(dataset, 0))).corrected == 0
+    free = replace(recipe, feature_count=3)
+    assert finish(dataset, stability(free, make_plan(dataset, 0))).corrected == 1
+
+
+def test_an_estimate_is_shown_only_for_what_it_estimates():
+    study = run(cohort(), [Goal(4)])
+    assert study.estimate.outer_trials == (4,) * 5
+    other = next(t for t in study.trials if t.state == "complete" and t != study.chosen())
+    assert fit_trial(study, study.chosen()).manifest.origin.estimate == study.estimate.metrics
+    assert fit_trial(study, other).manifest.origin.estimate is None
+
+    study.store.add_trial(-1, replace(other, number=4), None)
+    assert type(study)(study.database, study.name).estimate is None
+
+
+def test_extending_a_study_gives_the_estimate_of_an_unbroken_one():
+    extended, unbroken = run(cohort(), [Goal(2), Goal(5)]), run(cohort(), [Goal(5)])
+    assert extended.estimate.trials == 5
+    assert extended.estimate == unbroken.estimate
+
+
+def test_sites_are_left_out_one_at_a_time():
+    frame = demo_frame(300).assign(clinic=np.array(["north", "south", "east"])[np.arange(300) % 3])
+    y = frame.pop("PCOS (Y/N)")
+    search = PipelineSearch(2, space=TINY_SPACE, site="clinic", sensitivity=0.95).fit(frame, y)
+    sites = search.estimate_["sites"]
+    assert sorted((site["name"], site["rows"]) for site in sites) == [
+        ("east", 100),
+        ("north", 100),
+        ("south", 100),
+    ]
+    assert "clinic" not in search.selected_features_
+    assert search.estimate_["sensitivity"]["value"] > 0.88
+
+
+def test_rows_that_another_site_repeats_are_not_trained_on():
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame(rng.normal(size=(150, 8))).add_prefix("m").assign(y=rng.random(150) < 0.5)
+    frame = pd.concat([noise[:100].assign(clinic="north"), noise[50:].assign(clinic="south")])
+    memoriser = {"learners": {"knn": {"n_neighbors": 5, "weights": "distance"}}}
+    search = PipelineSearch(1, space=memoriser, site="clinic")
+    y = frame.pop("y")
+    assert search.fit(frame, y).estimate_["roc_auc"]["value"] < 0.65
+    with pytest.raises(DataError, match="no copies of its own"), pytest.warns(match="resampled"):
+        search.fit(frame[50:150], y[50:150])
+
+
+def test_optuna_sees_the_same_front_with_named_objectives():
+    frame = demo_frame(200)
+    search = PipelineSearch(12, space=TINY_SPACE, estimate="none").fit(
+        frame, frame.pop("PCOS (Y/N)")
+    )
+    study = search.study_
+    assert study.metric_names == ["log_loss (search score)", "stability"]
+    assert {tuple(t.values) for t in study.best_trials} == {
+        (p["score"], p["stability"]) for p in search.pareto_front_
+    }
+    done = study.get_trials(states=[optuna.trial.TrialState.COMPLETE])[-1].user_attrs
+    assert {"roc_auc", "mcc", "stability_raw", "stability_nogueira"} < set(done["metrics"])
+    assert done["features"] and done["recipe"]["learners"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"metric": "auc"}, "--metric must be one of"),
+        ({"trials": 0}, "--trials must be"),
+        ({"sensitivity": 90}, "such as 0.9"),
+        ({"space": "nowhere"}, "There is no space"),
+        ({"max_features": 1, "require": ["BMI", "Blood Group"]}, "--max-features is below"),
+        ({"require": "Patient File No."}, "is no feature: identifier"),
+    ],
+)
+def test_a_wrong_option_is_named(options, message):
+    frame = demo_frame(100)
+    with pytest.raises(OptionError, match=message):
+        PipelineSearch(**options).fit(frame, frame.pop("PCOS (Y/N)"))
+
+
+def test_an_estimate_says_when_time_or_a_one_sided_site_limits_it():
+    estimate = run(cohort(), [Goal(2)]).estimate
+    assert estimate.caveats() == []
+    sites = (Site("cases", 90, 90, {}), Site("mixed", 8, 3, {}))
+    late, lopsided = replace(estimate, cut_short=True, sites=sites).caveats()
+    assert "resume --trials 2" in late
+    assert "8 rows only" in lopsided and "cases" in lopsided and "mixed" not in lopsided
+
+
+def test_optunas_tables_hold_what_optuna_itself_would_store(tmp_path):
+    frame = demo_frame(200)
+    y = frame.pop("PCOS (Y/N)")
+    search = PipelineSearch(26, space=TINY_SPACE, estimate="none")
+    by_optuna = search.fit(frame, y).study_.trials
+    search.set_params(storage=tmp_path / "studies.db").fit(frame, y)
+    assert {trial.state.name for trial in by_optuna} == {"COMPLETE", "PRUNED"}
+    for theirs, ours in zip(by_optuna, search.study_.trials, strict=True):
+        for part in ("number", "state", "values", "params", "distributions", "user_attrs"):
+            assert getattr(ours, part) == getattr(theirs, part)
+        assert abs((ours.datetime_complete - theirs.datetime_complete).total_seconds()) < 600
