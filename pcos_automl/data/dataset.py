@@ -70,6 +70,10 @@ class Dataset:
         The name of the `context` column, a category, that says where a patient was seen.
     scans
         With images: a digest of each real row's pixels.
+    file_rows
+        Each real row's number in the user's file, where that is known.
+    dates, marker
+        For each real row: its `--date` as a number that sorts by time, and its `--baseline`.
     """
 
     name: str
@@ -84,6 +88,9 @@ class Dataset:
     findings: tuple[Finding, ...] = ()
     synthetic: bool = False
     scans: tuple[str, ...] = ()
+    file_rows: Ints | None = None
+    dates: Floats | None = None
+    marker: Floats | None = None
 
     @property
     def backbones(self) -> list[str]:

@@ -52,6 +52,11 @@ class Column:
     ratio: Ratio | None = None
 
     @property
+    def feature(self) -> str:
+        """The user's column that this one is read from, and counts as."""
+        return self.name
+
+    @property
     def sources(self) -> tuple[str, ...]:
         """The optional columns that this one is recomputed from."""
         return (self.ratio.numerator.name, self.ratio.denominator.name) if self.ratio else ()

@@ -77,6 +77,19 @@ class Recipe:
         return self.selector.name not in (NONE.name, PROJECTION)
 
     @property
+    def additive(self) -> bool:
+        """Whether the log odds are a sum of one term a column, which a calculator can hold."""
+        return (
+            len(self.learners) == 1
+            and self.learners[0].name in ("additive", "logistic")
+            and self.meta == AVERAGE
+            and self.imputer.name != "ppca"
+            and self.scaler.name != "quantile"
+            and self.selector.name != PROJECTION
+            and self.backbone is None
+        )
+
+    @property
     def ranking_sampler(self) -> Step:
         return self.sampler if self.rank_after_sampling else NONE
 

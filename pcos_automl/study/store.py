@@ -27,6 +27,7 @@ T = TypeVar("T")
 FORMAT = 1
 # The scope of the user's own search. An outer search's scope is its fold.
 MAIN = -1
+_ARRAYS = ("labels", "groups", "parents", "file_rows", "dates", "marker")
 
 _TABLES = sql.MetaData()
 STUDIES = sql.Table(
@@ -215,5 +216,5 @@ def _join(description: str, arrays: Mapping[str, Any]) -> Dataset:
     fields = json.loads(description)
     for block in [*fields["blocks"].values(), *filter(None, [fields["context"]])]:
         block["values"] = arrays[block["values"]]
-    fields |= {name: arrays[fields[name]] for name in ("labels", "groups", "parents")}
+    fields |= {name: arrays[fields[name]] for name in _ARRAYS if fields.get(name) is not None}
     return from_plain(Dataset, fields)

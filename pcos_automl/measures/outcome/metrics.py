@@ -18,6 +18,11 @@ class Predictions:
     decisions: Mask
     folds: Ints
 
+    @property
+    def withheld(self) -> Mask:
+        """The rows that got no risk, because too little was known of them."""
+        return np.isnan(self.risks)
+
     def take(self, rows: Mask | Ints) -> "Predictions":
         return Predictions(
             self.labels[rows], self.risks[rows], self.decisions[rows], self.folds[rows]
