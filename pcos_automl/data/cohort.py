@@ -135,4 +135,4 @@ def _build(
         *columns.findings,
         *(finding for typed in columns.features for finding in odd_values(table, typed)),
     ]
-    return replace(dataset, groups=groups, findings=condensed(findings))
+    return replace(dataset, groups=groups, findings=condensed(findings), identified=identified)

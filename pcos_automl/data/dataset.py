@@ -1,10 +1,11 @@
 """A typed, audited cohort, as every later step sees it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from pcos_automl.data.schema import Column, Schema
+from pcos_automl.data.wording import counted
 from pcos_automl.measures.arrays import Floats, Ints
 
 TABLE = "table"
@@ -30,13 +31,24 @@ class Block:
 class Finding:
     """Something the audit noticed.
 
-    A `blocking` finding stops a search. A `caveat` is repeated beside every performance figure.
+    Attributes
+    ----------
+    blocking
+        It stops a search.
+    caveat
+        It is repeated beside every performance figure, so it must be `shareable`.
+    column
+        The column that it is about, if it is about one.
+    shareable
+        The message holds column names and counts only: no cell, row number or file name.
     """
 
     kind: str
     message: str
     blocking: bool = False
     caveat: bool = False
+    column: str | None = None
+    shareable: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,8 @@ class Dataset:
         Each real row's number in the user's file, where that is known.
     dates, marker
         For each real row: its `--date` as a number that sorts by time, and its `--baseline`.
+    identified
+        Whether a column, or the caller, said which patient each row is of.
     """
 
     name: str
@@ -91,6 +105,22 @@ class Dataset:
     file_rows: Ints | None = None
     dates: Floats | None = None
     marker: Floats | None = None
+    identified: bool = False
+
+    @property
+    def unit(self) -> str:
+        """The noun for one of `groups`. It is "patient" only where something identified them."""
+        if self.identified:
+            return "patient"
+        return "row" if self.groups.max() + 1 == len(self.groups) else "group"
+
+    @property
+    def size(self) -> str:
+        """Such as "240 rows", "240 rows of 60 patients" or "240 rows in 230 groups"."""
+        rows, groups = counted(len(self.groups), "row"), int(self.groups.max()) + 1
+        if self.unit == "row":
+            return rows
+        return f"{rows} {'of' if self.identified else 'in'} {counted(groups, self.unit)}"
 
     @property
     def backbones(self) -> list[str]:
@@ -109,6 +139,11 @@ class Dataset:
         synthetic = ["Synthetic demo cohort: these figures describe no real patients."]
         said = [finding.message for finding in self.findings if finding.caveat]
         return synthetic + said if self.synthetic else said
+
+    def without_quotes(self) -> "Dataset":
+        """The dataset as a study stores it: a finding that may quote a cell loses its message."""
+        findings = (f if f.shareable or f.caveat else replace(f, message="") for f in self.findings)
+        return replace(self, findings=tuple(findings))
 
     def features(self, backbone: str | None = None) -> Block:
         """The candidate features of a recipe: the table's columns, then the backbone's."""

@@ -45,7 +45,7 @@ def find_copies(
             f"The file looks padded with altered copies: {count:,} rows share too many exact "
             "values with another to be different patients. Copies stay in one fold."
         )
-        findings.append(Finding("near_copies", message, caveat=True))
+        findings.append(Finding("near_copies", message, caveat=True, shareable=True))
     elif count:
         first = np.unique(near, return_index=True)[1][near]
         later = np.flatnonzero((groups != groups[first]) & ~pd.Series(groups).duplicated())
@@ -77,9 +77,9 @@ def _duplicates(
             f"Rows equal to an earlier one: {count:,}. With so few different values that is "
             "chance, so they count as different patients."
         )
-        return [], [Finding("alike_rows", message)]
+        return [], [Finding("alike_rows", message, shareable=True)]
     message = f"Exact duplicates of an earlier row: {count:,}. Copies stay in one fold."
-    findings = [Finding("duplicates", message)]
+    findings = [Finding("duplicates", message, shareable=True)]
     shares = sorted(float(repeats[labels == label].mean()) for label in np.unique(labels))
     if count >= 10 and (count > len(rows) / 4 or shares[-1] > 0.1 + 4 * shares[0]):
         message = (
@@ -88,7 +88,7 @@ def _duplicates(
         )
         if twins > COARSE_TWINS:
             message += " If they are different patients, add a column of patient identifiers."
-        findings.append(Finding("resampled", message, caveat=True))
+        findings.append(Finding("resampled", message, caveat=True, shareable=True))
     return [codes], findings
 
 
@@ -157,4 +157,4 @@ def _interpolation(block: Block, labels: Ints) -> list[Finding]:
         "The file looks already resampled, or imputed by class: one class alone has in-between "
         f"values in {named((block.columns[at].name for at in columns), 3)}. {_TOO_HIGH}"
     )
-    return [Finding("resampled", message, caveat=True)]
+    return [Finding("resampled", message, caveat=True, shareable=True)]

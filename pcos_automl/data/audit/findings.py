@@ -41,7 +41,7 @@ def size_findings(labels: Ints, groups: Ints) -> Iterator[Finding]:
             f"{largest:,} of the {len(groups):,} rows count as one patient. If they share a "
             "placeholder for an unknown identifier, declare it with --missing COLUMN=VALUE."
         )
-        yield Finding("large_group", message)
+        yield Finding("large_group", message, shareable=True)
     for label, side in ((1, "positive"), (0, "negative")):
         patients = len(np.unique(groups[labels == label]))
         if patients < FEWEST_PATIENTS:
@@ -49,7 +49,7 @@ def size_findings(labels: Ints, groups: Ints) -> Iterator[Finding]:
                 f"Too few {side}s for the folds: {counted(patients, 'patient')}, where five folds "
                 f"nested in five need {FEWEST_PATIENTS} of each class. Add patients."
             )
-            yield Finding("too_few", message, blocking=True)
+            yield Finding("too_few", message, blocking=True, shareable=True)
 
 
 def _auc(scores: Floats, positive: Mask) -> float:
@@ -95,19 +95,29 @@ def leak_findings(
                 f"{name} is named after the outcome. If it is known only after the diagnosis, "
                 f"pass --drop {name}."
             )
-            yield Finding("named_after_target", message)
+            yield Finding("named_after_target", message, column=column.name, shareable=True)
 
 
 def _leak(column: str, evidence: str, auc: float, kept: bool) -> Finding:
     name = quoted(column)
     if auc < LEAK_AUC:
         advice = f"If it is known only after the diagnosis, pass --drop {name}."
-        return Finding("strong_column", f"{name} {evidence}. {advice}")
+        return Finding(
+            "strong_column", f"{name} {evidence}. {advice}", column=column, shareable=True
+        )
     if kept:
         advice = "It was kept by request; if it gives the outcome away, figures are too high."
-        return Finding("leak", f"{name} {evidence}. {advice}", caveat=True)
+        return Finding(
+            "leak", f"{name} {evidence}. {advice}", caveat=True, column=column, shareable=True
+        )
     advice = f"Pass --drop {name}, or --keep {name} if it is truly known before the diagnosis."
-    return Finding("leak", f"{name} {evidence}, so it seems to leak the outcome. {advice}", True)
+    return Finding(
+        "leak",
+        f"{name} {evidence}, so it seems to leak the outcome. {advice}",
+        True,
+        column=column,
+        shareable=True,
+    )
 
 
 def gap_findings(gaps: dict[str, Mask], labels: Ints) -> Iterator[Finding]:
@@ -124,7 +134,7 @@ def gap_findings(gaps: dict[str, Mask], labels: Ints) -> Iterator[Finding]:
             f"Empty cells predict the outcome (AUC {auc:.2f}), most of all in {named(worst)}. A "
             "model may learn which tests were ordered, and that may not hold in another clinic."
         )
-        yield Finding("informative_missing", message)
+        yield Finding("informative_missing", message, shareable=True)
 
 
 def condensed(findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -132,7 +142,7 @@ def condensed(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     seen: Counter[Finding] = Counter()
     shown = []
     for finding in findings:
-        kind = replace(finding, message="")
+        kind = replace(finding, message="", column=None)
         seen[kind] += 1
         if seen[kind] <= _MOST_OF_A_KIND:
             shown.append(finding)

@@ -85,10 +85,13 @@ def patient_links(
                 f"{counted(int(sizes.sum()), 'row')} have only {len(sizes):,} different values of "
                 f"{name}. Rows that share one stay in one fold."
             )
-            findings += [Finding("repeated_patients", message), *_travellers(name, codes, sites)]
+            findings += [
+                Finding("repeated_patients", message, shareable=True),
+                *_travellers(name, codes, sites),
+            ]
         elif not has_patient:
             message = f"{name} repeats. If it names the patient, pass --group {name}."
-            findings.append(Finding("possible_groups", message))
+            findings.append(Finding("possible_groups", message, shareable=True))
     return links, findings
 
 
@@ -153,7 +156,7 @@ def _families(table: Table, position: int, distinct: int) -> list[Finding]:
                 "families. If a family is one patient, figures are too high until you pass "
                 f'--group {name} --group-pattern "{pattern.removesuffix("$")}".'
             )
-            return [Finding("identifier_families", message, caveat=True)]
+            return [Finding("identifier_families", message, caveat=True, shareable=True)]
     return []
 
 

@@ -29,7 +29,7 @@ def odd_values(table: Table, typed: Typed) -> Iterator[Finding]:
                 "far from its other values. If that means not measured, pass "
                 f"--missing {quoted(f'{name}={number_text(code)}')}."
             )
-            yield Finding("suspicious_code", message)
+            yield Finding("suspicious_code", message, column=name, shareable=True)
             values = np.where(coded, np.nan, values)
     reach = _WILD_RANGES * (spread.high - spread.low)
     if 0 < reach < max(spread.maximum - spread.median, spread.median - spread.minimum):
@@ -41,7 +41,7 @@ def odd_values(table: Table, typed: Typed) -> Iterator[Finding]:
                 (f"{values[at]:g} in {table.place(int(at))}" for at in wild), len(wild), 5
             )
             message = f"{quoted(name)} is usually {spread.low:g} to {spread.high:g}, but {cells}."
-            yield Finding("wild_values", message)
+            yield Finding("wild_values", message, column=name)
 
 
 def _stands_apart(code: float, others: Floats) -> bool:

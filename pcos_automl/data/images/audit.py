@@ -34,6 +34,7 @@ def copy_findings(
         f"The {total:,} images show {counted(shown, 'distinct scan')}. The rest are copies, "
         f"{total - distinct:,} exact and {distinct - shown:,} near (cropped, flipped, shifted, "
         "zoomed or rotated), and stay in one fold with their original.",
+        shareable=True,
     )
     splits = [split_of(Path(name)) or "" for name in names]
     trained = np.array([split.startswith("train") for split in splits])
@@ -43,6 +44,7 @@ def copy_findings(
             "copies_across_split",
             f"{crossing:,} of the {held.sum():,} test and validation images have a copy among the "
             "training images. The given split is not used; the search makes its own folds.",
+            shareable=True,
         )
     torn = np.intersect1d(sources[labels == 0], sources[labels == 1])
     if len(torn):
@@ -61,6 +63,7 @@ def patient_findings(schema: Schema) -> Iterator[Finding]:
             "no_patients",
             "Nothing names the patients, so each distinct scan counts as one. If a patient has "
             "several, figures are too high: give --group-pattern, or a table of patients.",
+            shareable=True,
         )
 
 
@@ -76,14 +79,14 @@ def scarcity_findings(sources: Ints, labels: Ints, kept: Collection[str]) -> Ite
     )
     if FEW_SCANS in kept:
         effect = "any near copies were let into different folds. Figures do not measure accuracy."
-        yield Finding("few_scans", f"{fact}. By request, {effect}", caveat=True)
+        yield Finding("few_scans", f"{fact}. By request, {effect}", caveat=True, shareable=True)
     else:
         advice = (
             f"Add scans. --keep {FEW_SCANS} goes on and lets near copies into different folds, "
             "with figures that mean nothing."
         )
         need = f"a search needs {FEWEST_SCANS}, and {FEWEST_PATIENTS} of each class"
-        yield Finding("few_scans", f"{fact}, where {need}. {advice}", blocking=True)
+        yield Finding("few_scans", f"{fact}, where {need}. {advice}", blocking=True, shareable=True)
 
 
 def shortcut_findings(
@@ -98,9 +101,13 @@ def shortcut_findings(
         harm = "a model may learn where an image came from and not what it shows"
         if auc >= SHORTCUT_AUC and key in kept:
             message = f"Shortcut, kept by request: {fact[0].lower()}{fact[1:]}, so {harm}."
-            yield Finding("shortcut", f"{message} Figures may be far too high.", caveat=True)
+            yield Finding(
+                "shortcut", f"{message} Figures may be far too high.", caveat=True, shareable=True
+            )
         elif auc >= SHORTCUT_AUC:
             advice = f"{cue.remedy} To search anyway, pass --keep {key}."
-            yield Finding("shortcut", f"{fact}, a shortcut: {harm}. {advice}", blocking=True)
+            yield Finding(
+                "shortcut", f"{fact}, a shortcut: {harm}. {advice}", blocking=True, shareable=True
+            )
         elif auc >= SUSPECT_AUC:
-            yield Finding("weak_shortcut", f"{fact} in part. {cue.remedy}")
+            yield Finding("weak_shortcut", f"{fact} in part. {cue.remedy}", shareable=True)
