@@ -22,23 +22,29 @@ def predict(
         ),
     ] = None,
     allow_scale_shift: options.AllowScaleShift = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace any file at -o.")] = False,
     *,
     data_options: DataOptions,
 ) -> None:
     """Give each row its identifiers, probability, prediction and notes."""
-    from pcos_automl.data.output import require_table_path, write_table
+    from pcos_automl.data.output import TABLE_SUFFIXES, Writer, print_table
     from pcos_automl.model.folder import load_model
     from pcos_automl.model.images import read_for_model
     from pcos_automl.model.prediction import prediction_table
 
-    require_table_path(output)
     if output and output.exists() and data.exists() and output.samefile(data):
         raise OptionError(f"-o would overwrite the patients' file {data}. Name another.")
+    writer = Writer("predict", force)
+    writer.check(output, TABLE_SUFFIXES)
     loaded = load_model(model)
     schema = loaded.manifest.schema
     patients = read_for_model(
         data, schema, allow_scale_shift=allow_scale_shift, options=data_options
     )
-    write_table(prediction_table(loaded, patients), output)
+    table = prediction_table(loaded, patients)
+    if output:
+        writer.write_table(table, output)
+    else:
+        print_table(table)
     for message in (*(finding.message for finding in patients.findings), *loaded.manifest.caveats):
         typer.echo(message, err=True)
