@@ -23,6 +23,7 @@ from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.measures.intervals import bootstrap
 from pcos_automl.pipeline.crossfit import stability
 from pcos_automl.pipeline.plan import make_plan
+from pcos_automl.pipeline.tasks import Workbench
 
 OUTCOME = "PCOS (Y/N)"
 CHEAP = {"trials": 30, "space": "quick"}
@@ -112,7 +113,7 @@ def null_stability(seed: int) -> dict[str, float]:
     kerala = read_dataset(data_folder() / KERALA)
     dataset = replace(kerala, labels=np.random.default_rng(seed).permutation(kerala.labels))
     plan, found = make_plan(dataset, seed), {}
-    with open_lanes(dataset, None, None) as lanes:
+    with open_lanes(Workbench(dataset), None, None) as lanes:
         scheduler = Scheduler(lanes)
         for name in (name for name, entry in SELECTORS.items() if entry.path):
             recipes = [Recipe((), selector=Step(name), feature_count=k) for k in (3, 6, 10, 20, 30)]

@@ -15,6 +15,7 @@ from pcos_automl.data.demo import demo_dataset
 from pcos_automl.engine.lanes import open_lanes
 from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.pipeline.plan import make_plan
+from pcos_automl.pipeline.tasks import Workbench
 from pcos_automl.search.loop import Search, run_searches
 from pcos_automl.search.settings import Goal, Settings
 from pcos_automl.space.definition import load_space
@@ -63,7 +64,7 @@ def main():
         grid, _ = check_fit(dataset, settings, Goal(estimate="none"))
         plan = make_plan(dataset, settings.seed)
         search = Search(grid, plan, settings, [], options.trials, lambda *trial: None)
-        with open_lanes(dataset, None, None) as (lane,):
+        with open_lanes(Workbench(dataset), None, None) as (lane,):
             simulation = Simulation(lane)
             run_searches([search], simulation, float("inf"), need_result=False)
         print(f"Window {window}: {simulation.work / simulation.clock:.0f} workers busy on average")

@@ -6,6 +6,7 @@ from pcos_automl.data.dataset import TABLE, Block, Dataset
 from pcos_automl.data.schema import Column, Schema, Target
 from pcos_automl.engine.lanes import InlineLane
 from pcos_automl.engine.scheduler import Scheduler
+from pcos_automl.pipeline.tasks import Workbench
 
 TINY_SPACE = {
     "sampler": ["none", "random_over"],
@@ -43,4 +44,4 @@ def cohort(rows=120, seed=0, copies=0):
 
 
 def finish(dataset, work):
-    return Scheduler([InlineLane(dataset)]).finish([work])[0]
+    return Scheduler([InlineLane(Workbench(dataset))]).finish([work])[0]

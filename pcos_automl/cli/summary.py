@@ -48,7 +48,7 @@ def _trials(title: str, trials: Sequence[Trial], study: Study) -> None:
             (
                 trial.number,
                 f"{trial.metrics[metric]:.4f}",
-                f"{trial.steadiness:.2f}" if trial.stability else "-",
+                f"{trial.stability_score:.2f}" if trial.stability else "-",
                 len(trial.features),
                 trial.recipe.selector.name,
                 ", ".join(learner.name for learner in trial.recipe.learners),
@@ -67,7 +67,7 @@ def _chosen(study: Study) -> None:
     count = len(trial.features)
     out.print(f"Features ({count}): {trial.recipe.list_features(trial.features)}")
     if trial.stability:
-        out.print(f"Stability: {trial.steadiness:.2f} (0 is chance, 1 is perfect)")
+        out.print(f"Stability: {trial.stability_score:.2f} (0 is chance, 1 is perfect)")
 
 
 def _estimate(estimate: Estimate, metric: str) -> None:

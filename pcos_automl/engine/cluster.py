@@ -1,4 +1,4 @@
-"""Lanes on a Dask cluster. Workers get the dataset once, and need no shared disk."""
+"""Lanes on a Dask cluster. Workers get the bench once, and need no shared disk."""
 
 import asyncio
 import logging
@@ -12,10 +12,9 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from pcos_automl.data.dataset import Dataset
+from pcos_automl.engine.tasks import Failure, Task, run_batch
 from pcos_automl.engine.versions import changed_libraries, library_versions
 from pcos_automl.errors import StudyError, import_library
-from pcos_automl.pipeline.tasks import Failure, Task, Workbench, run_batch
 
 distributed = import_library("distributed")
 _PATIENCE = 20
@@ -26,11 +25,10 @@ _LOGGERS = ("distributed", "distributed.client", "tornado.application", "asyncio
 class _Bench(distributed.WorkerPlugin):  # type: ignore[name-defined]
     """Dask sets a plugin up on every worker, those that join or restart later included."""
 
-    def __init__(self, name: str, dataset: Dataset) -> None:
-        self.name, self.dataset, self.versions = name, dataset, library_versions()
+    def __init__(self, name: str, bench: object) -> None:
+        self.name, self.bench, self.versions = name, bench, library_versions()
 
     def setup(self, worker: Any) -> None:
-        self.bench = Workbench(self.dataset)
         self.changed = changed_libraries(self.versions)
 
 
@@ -134,7 +132,7 @@ def _quiet_client() -> Iterator[None]:
 
 
 @contextmanager
-def cluster_lanes(dataset: Dataset, address: str) -> Iterator[list[ClusterLane]]:
+def cluster_lanes(bench: object, address: str) -> Iterator[list[ClusterLane]]:
     """A lane for each thread that the cluster has now."""
     name = f"pcos-automl-{uuid.uuid4().hex}"
     try:
@@ -147,7 +145,7 @@ def cluster_lanes(dataset: Dataset, address: str) -> Iterator[list[ClusterLane]]
         try:
             client.wait_for_workers(1, timeout=_PATIENCE)
             client.register_plugin(_Sweeper(name, client.id))
-            client.register_plugin(_Bench(name, dataset))
+            client.register_plugin(_Bench(name, bench))
             threads = sum(client.nthreads().values())
         except Exception as error:  # Whatever a worker raised on loading the plugin comes back.
             raise StudyError(

@@ -12,9 +12,8 @@ from typing import IO, Any, Protocol, cast
 
 from threadpoolctl import threadpool_limits
 
-from pcos_automl.data.dataset import Dataset
 from pcos_automl.engine import worker
-from pcos_automl.pipeline.tasks import Task, Workbench, run_batch
+from pcos_automl.engine.tasks import Task, run_batch
 
 # Thread pools make small fits many times slower when several run at once.
 ONE_THREAD = dict.fromkeys(
@@ -44,8 +43,8 @@ class InlineLane:
     depth = 1
     starting = False
 
-    def __init__(self, dataset: Dataset) -> None:
-        self._bench = Workbench(dataset)
+    def __init__(self, bench: object) -> None:
+        self._bench = bench
 
     def submit(self, tasks: list[Task]) -> Future[list[Any]]:
         future: Future[list[Any]] = Future()
@@ -63,7 +62,7 @@ class _Process:
     answer, as it holds that pipe's other end too.
     """
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, bench: object) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", worker.__name__],
             stdin=subprocess.PIPE,
@@ -76,7 +75,7 @@ class _Process:
         self._requests = cast(IO[bytes], self._process.stdin)
         self._answers = cast(IO[bytes], self._process.stdout)
         self._writer, self._reader = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self._began, self._loaded = time.monotonic(), self.ask(dataset)
+        self._began, self._loaded = time.monotonic(), self.ask(bench)
 
     @property
     def starting(self) -> bool:
@@ -113,8 +112,8 @@ class ProcessLane:
     # A second batch waits at the worker, which so stays busy while a trial is being proposed.
     depth = 2
 
-    def __init__(self, dataset: Dataset) -> None:
-        self._dataset = dataset
+    def __init__(self, bench: object) -> None:
+        self._bench = bench
         self._process: _Process | None = None
 
     @property
@@ -122,7 +121,7 @@ class ProcessLane:
         return bool(self._process and self._process.starting)
 
     def submit(self, tasks: list[Task]) -> Future[list[Any]]:
-        self._process = self._process or _Process(self._dataset)
+        self._process = self._process or _Process(self._bench)
         return self._process.ask(tasks)
 
     def abandon(self) -> None:
@@ -132,7 +131,7 @@ class ProcessLane:
 
 
 @contextmanager
-def open_lanes(dataset: Dataset, jobs: int | None, cluster: str | None) -> Iterator[list[Lane]]:
+def open_lanes(bench: object, jobs: int | None, cluster: str | None) -> Iterator[list[Lane]]:
     """A lane for each of a cluster's threads, or `jobs` processes, or with None this process.
 
     Negative `jobs` count back from the number of cores, as in scikit-learn.
@@ -142,13 +141,13 @@ def open_lanes(dataset: Dataset, jobs: int | None, cluster: str | None) -> Itera
         if cluster:
             from pcos_automl.engine.cluster import cluster_lanes
 
-            lanes = [*stack.enter_context(cluster_lanes(dataset, cluster))]
+            lanes = [*stack.enter_context(cluster_lanes(bench, cluster))]
         elif jobs is None:
             import sklearn  # noqa: F401  Its thread pools must be loaded before they are limited.
 
-            lanes = [InlineLane(dataset)]
+            lanes = [InlineLane(bench)]
         else:
-            lanes = [ProcessLane(dataset) for _ in range(_worker_count(jobs))]
+            lanes = [ProcessLane(bench) for _ in range(_worker_count(jobs))]
             for lane in lanes:
                 stack.callback(lane.abandon)
         stack.enter_context(threadpool_limits(1))

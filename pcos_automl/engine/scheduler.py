@@ -13,9 +13,8 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 from pcos_automl.engine.lanes import Lane
+from pcos_automl.engine.tasks import Failure, Task, Work
 from pcos_automl.errors import LibraryError
-from pcos_automl.pipeline.crossfit import Work
-from pcos_automl.pipeline.tasks import Failure, Task
 
 T = TypeVar("T")
 

@@ -1,4 +1,4 @@
-"""A local worker process. It reads a dataset and then batches, and answers each in turn.
+"""A local worker process. It reads its bench and then batches, and answers each in turn.
 
 Each message on standard input is a pickle inside a pickle, so that the listening thread, which
 opens only the outer one, imports nothing.
@@ -12,6 +12,8 @@ import sys
 import threading
 from typing import IO, Any
 
+from pcos_automl.engine.tasks import run_batch
+
 
 def serve() -> None:
     requests, answers = _take_streams()
@@ -19,11 +21,7 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
 
     gc.disable()  # Loading libraries makes no garbage.
-    # Loaded before the first answer, so that the wait for it counts against no task's timeout.
-    import pcos_automl.pipeline.classifier  # noqa: F401
-    from pcos_automl.pipeline.tasks import Workbench, run_batch
-
-    bench = Workbench(pickle.loads(inbox.get()))
+    bench = pickle.loads(inbox.get())
     gc.freeze()  # Else each full collection walks through every library that is loaded.
     gc.enable()
     _answer(answers, [])

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from pcos_automl.components.preparer import Preparer
-from pcos_automl.components.registry import IMPUTERS, NONE, OUTLIERS, SCALERS, SELECTORS
+from pcos_automl.components.registry import NONE, SELECTORS
 from pcos_automl.components.samplers import resample
 from pcos_automl.data.dataset import Dataset
 from pcos_automl.errors import DataError
@@ -20,18 +20,15 @@ from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.folds import FOLDS, assign_folds
 from pcos_automl.pipeline.recipe import Preparation, Recipe, chosen_columns
 from pcos_automl.pipeline.stack import Combiner, Panel
+from pcos_automl.pipeline.stages import TRANSFORMS
 
 
 def prepare(
     preparation: Preparation, levels: Sequence[int], X: Floats, y: Ints, seed: int
 ) -> tuple[list[tuple[str, Any]], Floats, Ints]:
     """Fit the preparation: the steps that new rows will pass, and the rows to train on."""
-    stages = [
-        (IMPUTERS, preparation.imputer),
-        (OUTLIERS, preparation.outliers),
-        (SCALERS, preparation.scaler),
-    ]
-    built = [table[step.name].build(step.params, seed) for table, step in stages if step != NONE]
+    chosen = [(stage, getattr(preparation, stage.key)) for stage in TRANSFORMS]
+    built = [stage.components[s.name].build(s.params, seed) for stage, s in chosen if s != NONE]
     preparer = Preparer(levels, built)
     real = preparer.fit_transform(X)
     rows, labels = resample(preparation.sampler, real, y, levels, seed)

@@ -4,26 +4,22 @@ Each function is a generator: it yields the tasks that it needs and is sent thei
 scheduler can cache them and run many trials' tasks side by side.
 """
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from pcos_automl.components.registry import Step, member_steps
+from pcos_automl.engine.tasks import Work
 from pcos_automl.measures.arrays import Floats, Ints, Mask
-from pcos_automl.measures.folds import FOLDS
 from pcos_automl.measures.outcome.calibration import average_scores, expit, platt_line
 from pcos_automl.measures.outcome.decision import choose_threshold
 from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.measures.stability import jensen_shannon_stability, nogueira_stability, ranks_of
 from pcos_automl.pipeline.plan import Plan
 from pcos_automl.pipeline.recipe import Recipe, chosen_columns
-from pcos_automl.pipeline.tasks import Combine, Fit, Rank, Table, Task, pack
-
-T = TypeVar("T")
-Work: TypeAlias = Generator[Sequence[Task], list[Any], T]
+from pcos_automl.pipeline.tasks import Combine, Fit, Rank, Table, pack
 
 
 @dataclass(frozen=True)
@@ -70,7 +66,7 @@ def stability(recipe: Recipe, plan: Plan, *, over_folds: bool = False) -> Work[S
     free = min(recipe.feature_count or 0, len(plan.names(recipe.backbone))) - len(required)
     if not recipe.selects or free <= 0:
         return Stability(0.0, 0.0, 0.0)
-    folds = [plan.without(fold) for fold in range(FOLDS)] if over_folds else []
+    folds = [plan.without(fold) for fold in plan.fold_numbers] if over_folds else []
     orders = yield from rankings(recipe, plan, plan.halves + folds)
     ranks = ranks_of([order[~np.isin(order, required)] for order in orders])
     halves, on_folds = np.split(ranks, [len(plan.halves)])
@@ -99,13 +95,13 @@ def base_scores(
     return results
 
 
-def out_of_fold_scores(recipe: Recipe, plan: Plan, folds: int = FOLDS) -> Work[Floats]:
+def out_of_fold_scores(recipe: Recipe, plan: Plan, folds: int | None = None) -> Work[Floats]:
     """Base scores for the rows of the first `folds` folds, each from a fit without its fold."""
-    splits = [(plan.without(fold), plan.folds == fold) for fold in range(folds)]
-    return np.asarray(np.fmax.reduce((yield from base_scores(recipe, plan, splits))))
+    splits = [(plan.without(fold), plan.folds == fold) for fold in plan.fold_numbers[:folds]]
+    return merge_folds((yield from base_scores(recipe, plan, splits)))
 
 
-def glimpse(recipe: Recipe, plan: Plan, folds: int) -> Work[Predictions]:
+def score_first_folds(recipe: Recipe, plan: Plan, folds: int) -> Work[Predictions]:
     """Rough predictions for the first folds: a plain average, calibrated on those same rows."""
     rows = plan.rows & (plan.folds < folds)
     scores = average_scores((yield from out_of_fold_scores(recipe, plan, folds))[rows])
@@ -116,7 +112,7 @@ def glimpse(recipe: Recipe, plan: Plan, folds: int) -> Work[Predictions]:
     return plan.predictions(rows, risks, risks >= cut)
 
 
-def preview(recipe: Recipe, plan: Plan) -> Work[Predictions]:
+def score_all_folds(recipe: Recipe, plan: Plan) -> Work[Predictions]:
     """Close, slightly optimistic predictions from the five outer fits alone."""
     scores = yield from out_of_fold_scores(recipe, plan)
     ((risks, decisions),) = yield [_combine(recipe, plan, scores, plan.rows)]
@@ -130,18 +126,18 @@ def cross_fit(recipe: Recipe, plan: Plan) -> Work[Predictions]:
     nested stacking needs 15 fits and not 25.
     """
     outer = yield from out_of_fold_scores(recipe, plan)
-    pairs = list(combinations(range(FOLDS), 2))
+    pairs = list(combinations(plan.fold_numbers, 2))
     splits = [(plan.without(*pair), np.isin(plan.folds, pair)) for pair in pairs]
     inner = dict(zip(pairs, (yield from base_scores(recipe, plan, splits)), strict=True))
     results = yield [
         _combine(
             recipe,
             plan,
-            np.fmax.reduce([scores for pair, scores in inner.items() if fold in pair]),
+            merge_folds([scores for pair, scores in inner.items() if fold in pair]),
             plan.without(fold),
             outer[plan.folds == fold],
         )
-        for fold in range(FOLDS)
+        for fold in plan.fold_numbers
     ]
     risks, decisions = np.empty(len(plan.folds)), np.empty(len(plan.folds), dtype=bool)
     for fold, result in enumerate(results):
@@ -155,6 +151,11 @@ def refit_and_predict(recipe: Recipe, plan: Plan, new: Mask) -> Work[tuple[Float
     (fresh,) = yield from base_scores(recipe, plan, [(plan.rows, new)])
     ((risks, decisions),) = yield [_combine(recipe, plan, scores, plan.rows, fresh[new])]
     return risks, decisions
+
+
+def merge_folds(parts: Sequence[Floats]) -> Floats:
+    """One array from several, each of which is NaN outside its own rows."""
+    return np.asarray(np.fmax.reduce(parts))
 
 
 def _required(recipe: Recipe, plan: Plan) -> list[int]:

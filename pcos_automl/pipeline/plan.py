@@ -10,7 +10,16 @@ from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.folds import FOLDS, assign_folds
 from pcos_automl.measures.outcome.metrics import Predictions
 
-HALF_SPLITS = 6
+
+@dataclass(frozen=True)
+class Scheme:
+    """How a search resamples its rows: its folds, and its splits in half for the stability."""
+
+    folds: int = FOLDS
+    half_splits: int = 6
+
+
+SCHEME = Scheme()
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +35,11 @@ class Plan:
     dataset: Dataset
     folds: Ints
     seed: int
+    scheme: Scheme = SCHEME
+
+    @cached_property
+    def fold_numbers(self) -> list[int]:
+        return [int(fold) for fold in np.unique(self.folds[self.rows])]
 
     @cached_property
     def rows(self) -> Mask:
@@ -36,7 +50,7 @@ class Plan:
         """Pairs of disjoint halves, split by patient, one pair after another."""
         splits = [
             _assign(self.dataset, self.rows, 2, [self.seed, 1 + split])
-            for split in range(HALF_SPLITS)
+            for split in range(self.scheme.half_splits)
         ]
         return [split == half for split in splits for half in (0, 1)]
 
@@ -61,10 +75,12 @@ class Plan:
         return Predictions(self.dataset.labels[rows], risks, decisions, self.folds[rows])
 
 
-def make_plan(dataset: Dataset, seed: int, rows: Mask | None = None) -> Plan:
-    """Split `rows`, by default all, into five folds."""
+def make_plan(
+    dataset: Dataset, seed: int, rows: Mask | None = None, scheme: Scheme = SCHEME
+) -> Plan:
+    """Split `rows`, by default all, into folds."""
     rows = np.ones(len(dataset.labels), dtype=bool) if rows is None else rows
-    return Plan(dataset, _assign(dataset, rows, FOLDS, seed), seed)
+    return Plan(dataset, _assign(dataset, rows, scheme.folds, seed), seed, scheme)
 
 
 def _assign(dataset: Dataset, rows: Mask, parts: int, seed: int | list[int]) -> Ints:

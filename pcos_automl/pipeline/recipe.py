@@ -8,19 +8,16 @@ import numpy as np
 
 from pcos_automl.components.registry import (
     AVERAGE,
-    IMPUTERS,
     LEARNERS,
     META_LEARNERS,
     NONE,
-    OUTLIERS,
-    SAMPLERS,
-    SCALERS,
     SELECTORS,
     Step,
 )
 from pcos_automl.data.schema import is_image_feature
 from pcos_automl.data.wording import listed
 from pcos_automl.measures.arrays import Ints
+from pcos_automl.pipeline.stages import PREPARATION
 
 YOUDEN = Step("youden")
 _MEDIAN, _ZSCORE = Step("median"), Step("zscore")
@@ -98,6 +95,10 @@ class Recipe:
         components = self.feature_count if self.selector.name == PROJECTION else None
         return Preparation(self.imputer, self.outliers, self.scaler, self.sampler, components)
 
+    def steps(self, stage: str) -> tuple[Step, ...]:
+        """What the recipe has at a stage: one step, or for `learners` several."""
+        return self.learners if stage == "learners" else (getattr(self, stage),)
+
     def list_features(self, names: Sequence[str], most: int = 50) -> str:
         """Features in words: the table's by name, and the image's, which have none, by count."""
         shown = [name for name in names if not is_image_feature(name, self.backbone)]
@@ -111,18 +112,13 @@ class Recipe:
         learners = " + ".join(LEARNERS[learner.name].title for learner in self.learners)
         if self.meta != AVERAGE or len(self.learners) > 1:
             learners += f", combined by {META_LEARNERS[self.meta.name].title}"
-        steps = [
-            (self.imputer, IMPUTERS),
-            (self.outliers, OUTLIERS),
-            (self.scaler, SCALERS),
-            (self.sampler, SAMPLERS),
-        ]
+        steps = [(stage, getattr(self, stage.key)) for stage in PREPARATION]
         return "; ".join(
             [
                 *([f"{self.backbone} features"] if self.backbone else []),
                 *(["augmented images"] if self.augment else []),
                 f"{selection}, top {self.feature_count}" if self.feature_count else selection,
-                *(table[step.name].title for step, table in steps if step != NONE),
+                *(stage.components[step.name].title for stage, step in steps if step != NONE),
                 learners,
             ]
         )

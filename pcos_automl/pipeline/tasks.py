@@ -3,8 +3,8 @@
 scikit-learn is imported only where a task runs, so the process that owns a study starts quickly.
 """
 
-import inspect
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar
@@ -13,7 +13,6 @@ import numpy as np
 
 from pcos_automl.components.registry import SELECTORS, Step
 from pcos_automl.data.dataset import Block, Dataset
-from pcos_automl.errors import LibraryError
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.pipeline.recipe import Preparation, Recipe
 
@@ -35,6 +34,25 @@ class Workbench:
         self.block = cache(dataset.features)
         self.levels = cache(lambda backbone: self.block(backbone).levels)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack_bench, (self.dataset,)
+
+
+def _unpack_bench(dataset: Dataset) -> Workbench:
+    # Loaded as a worker starts, so that the wait for it counts against no task's timeout.
+    import pcos_automl.pipeline.classifier  # noqa: F401
+
+    return Workbench(dataset)
+
+
+@contextmanager
+def _unchecked() -> Iterator[None]:
+    """Spare scikit-learn its checks of matrices and settings that we have made ourselves."""
+    from sklearn import config_context
+
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        yield
+
 
 @dataclass(frozen=True)
 class Rank:
@@ -53,6 +71,7 @@ class Rank:
     def batch(self) -> Hashable:
         return self
 
+    @_unchecked()
     def run(self, bench: Workbench, shared: dict[str, Any]) -> Ints:
         rows = unpack(self.rows)
         selector = SELECTORS[self.selector.name].build(self.selector.params, self.seed)
@@ -110,6 +129,7 @@ class Fit:
     def batch(self) -> Hashable:
         return self.table
 
+    @_unchecked()
     def run(self, bench: Workbench, shared: dict[str, Any]) -> Floats:
         from pcos_automl.components.learners import fit_learner, learner_scores
 
@@ -117,7 +137,10 @@ class Fit:
             shared["matrices"] = self.table.prepare(bench)
         X, y, held = shared["matrices"]
         model = fit_learner(self.learner, X, y, self.table.seed)
-        return learner_scores(self.learner.name, model, held)
+        scores = learner_scores(self.learner.name, model, held)
+        if not np.isfinite(scores).all():
+            raise ArithmeticError(f"{self.learner.name} gave scores that are not numbers")
+        return scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,6 +163,7 @@ class Combine:
     def batch(self) -> Hashable:
         return self.recipe
 
+    @_unchecked()
     def run(self, bench: Workbench, shared: dict[str, Any]) -> tuple[Floats, Mask]:
         from pcos_automl.pipeline.stack import Combiner
 
@@ -149,50 +173,3 @@ class Combine:
         if self.new is not None:
             risks = combiner.predict_proba(self.new)[:, 1]
         return risks, risks >= combiner.threshold_
-
-
-Task = Rank | Fit | Combine
-
-
-@dataclass(frozen=True)
-class Failure:
-    """Why a task has no result. A `lost` task may succeed if it is tried again.
-
-    A `fatal` cause lies in the installation: it stops the search and is held against no recipe.
-    """
-
-    reason: str
-    lost: bool = False
-    fatal: bool = False
-
-
-@cache
-def _remember_signatures() -> None:
-    """A forest inspects its tree's constructor several times a tree: a sixth of a small fit."""
-    from sklearn import tree
-
-    for kind in (tree.DecisionTreeClassifier, tree.ExtraTreeClassifier):
-        kind.__init__.__signature__ = inspect.signature(kind.__init__)
-
-
-def run_batch(bench: Workbench, tasks: list[Task]) -> list[Any]:
-    """Run tasks of one batch, giving a result or a `Failure` for each."""
-    from sklearn import config_context
-
-    _remember_signatures()
-    results: list[Any] = []
-    shared: dict[str, Any] = {}
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        for task in tasks:
-            try:
-                result: Any = task.run(bench, shared)
-                if isinstance(task, Fit) and not np.isfinite(result).all():
-                    result = Failure(f"{task.learner.name} gave scores that are not numbers")
-            except LibraryError as error:
-                result = Failure(str(error), fatal=True)
-            except MemoryError:
-                result = Failure("a worker ran out of memory", lost=True)
-            except Exception as error:  # Whatever a library raises fails one trial, not the study.
-                result = Failure(f"{type(error).__name__}: {error}".strip()[:500])
-            results.append(result)
-    return results

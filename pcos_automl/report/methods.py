@@ -11,7 +11,7 @@ from pcos_automl.data.wording import counted
 from pcos_automl.measures.folds import FOLDS
 from pcos_automl.measures.outcome.metrics import METRICS
 from pcos_automl.model.fitted import Model
-from pcos_automl.pipeline.plan import HALF_SPLITS
+from pcos_automl.pipeline.plan import SCHEME
 from pcos_automl.report.cohort import missing_data
 from pcos_automl.study.study import Study
 
@@ -192,7 +192,7 @@ def _search(study: Study) -> dict[str, str]:
         f"{proposer or 'random sampling'}. The objective was the {objective}.",
         "stability": "A second objective was the Jensen-Shannon stability [@stability] of the "
         "selected predictors between disjoint halves of the patients, corrected for chance and "
-        f"averaged over {HALF_SPLITS} splits." * settings.stability,
+        f"averaged over {SCHEME.half_splits} splits." * settings.stability,
         "choice": choices[study.header.goal.choose],
     }
     if not estimate:

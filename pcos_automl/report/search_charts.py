@@ -120,7 +120,7 @@ def _trade_off(
 
 def _front(study: Study, figure: Figure) -> None:
     axes = figure.subplots()
-    _trade_off(study, axes, pareto_front(study.trials), lambda trial: trial.steadiness)
+    _trade_off(study, axes, pareto_front(study.trials), lambda trial: trial.stability_score)
     axes.set_xlabel("Stability")
 
 

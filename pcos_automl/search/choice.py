@@ -31,7 +31,7 @@ def _improving(trials: Sequence[Trial], gain: Callable[[Trial], float]) -> list[
 
 def pareto_front(trials: Sequence[Trial]) -> list[Trial]:
     """The trials that none beats on both score and stability, best score first."""
-    return _improving(trials, lambda trial: trial.steadiness)
+    return _improving(trials, lambda trial: trial.stability_score)
 
 
 def best_by_count(trials: Sequence[Trial]) -> list[Trial]:
@@ -63,5 +63,5 @@ def choose(trials: Sequence[Trial], rule: str) -> Trial:
         return completed(trials)[0]
     close = indistinguishable(trials)
     if rule == "small":
-        return min(close, key=lambda trial: (len(trial.features), -trial.steadiness))
-    return min(close, key=lambda trial: (-trial.steadiness, len(trial.features)))
+        return min(close, key=lambda trial: (len(trial.features), -trial.stability_score))
+    return min(close, key=lambda trial: (-trial.stability_score, len(trial.features)))

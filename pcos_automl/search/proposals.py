@@ -82,13 +82,15 @@ class Proposer:
         structure = draw(grid.structure)
         novelty = self._least_tried(history, rng) if number % _EXPLORE_EVERY == 0 else {}
         kept = self._favoured(rng) | novelty
-        params = grid.complete(self._lean(structure, kept, rng), draw, kept)
+        params = grid.complete(self._drop_costly_learners(structure, kept, rng), draw, kept)
         for attempt in range(_ATTEMPTS):
             if grid.recipe(params) not in tried:
                 return params
             draw = _mutating(params, 0.06 * (1 + attempt), rng)
             kept = kept if attempt < _FAITHFUL_ATTEMPTS else {}
-            params = grid.complete(self._lean(draw(grid.structure), kept, rng), draw, kept)
+            params = grid.complete(
+                self._drop_costly_learners(draw(grid.structure), kept, rng), draw, kept
+            )
         return None
 
     def _tpe(self, number: int, history: Sequence[Trial], rng: np.random.Generator) -> Draw:
@@ -142,7 +144,9 @@ class Proposer:
             [min((entries[at] for at in rng.permutation(len(entries))), key=turns.__getitem__)]
         )
 
-    def _lean(self, structure: Params, kept: Params, rng: np.random.Generator) -> Params:
+    def _drop_costly_learners(
+        self, structure: Params, kept: Params, rng: np.random.Generator
+    ) -> Params:
         """Drop learners at random, costly ones first, until the set fits a random allowance."""
         grid = self._grid
         structure = {name: kept.get(name, value) for name, value in structure.items()}
@@ -169,7 +173,7 @@ def _scalarise(history: Sequence[Trial], aim: Aim) -> list[float]:
     unit = max(standard_error(best.jackknife), 1e-6)
     return [
         loss_of(trial) / unit
-        - aim.stability * trial.steadiness
+        - aim.stability * trial.stability_score
         + aim.halving * log2(max(len(trial.features), 1))
         + _HALVING_THE_COST * log2(trial.cost)
         for trial in history

@@ -6,19 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from pcos_automl.engine.scheduler import TaskError
+from pcos_automl.engine.tasks import Work
 from pcos_automl.measures.arrays import Floats
 from pcos_automl.measures.intervals import jackknife
 from pcos_automl.measures.outcome.metrics import METRICS, Predictions, as_loss, measure
 from pcos_automl.pipeline import crossfit
-from pcos_automl.pipeline.crossfit import Work
 from pcos_automl.pipeline.plan import Plan
 from pcos_automl.search.settings import Settings
 from pcos_automl.search.trial import Trial, loss_of
 
-GLIMPSE_FOLDS = 2
+FIRST_FOLDS = 2
 # For each of the first two rounds: its name, and the share of trials, those nearest their rivals,
 # that go on. A trial that beats its rival always does.
-ROUNDS = ((f"{GLIMPSE_FOLDS} folds", 0.65), ("the five outer fits", 0.55))
+ROUNDS = ((f"{FIRST_FOLDS} folds", 0.65), ("the five outer fits", 0.55))
 _FEWEST_GAPS = 4
 _ROUGH_METRICS = [name for name in METRICS if not name.startswith("calibration")]
 
@@ -46,9 +46,12 @@ def _race(trial: Trial, plan: Plan, settings: Settings, history: Sequence[Trial]
     if settings.stability:
         trial = replace(trial, stability=(yield from crossfit.stability(recipe, plan)))
     rival = _rival(trial, history)
-    heats = crossfit.glimpse(recipe, plan, GLIMPSE_FOLDS), crossfit.preview(recipe, plan)
-    for at, (heat, (name, share)) in enumerate(zip(heats, ROUNDS, strict=True)):
-        rough = measure((yield from heat), _ROUGH_METRICS)
+    rounds = (
+        crossfit.score_first_folds(recipe, plan, FIRST_FOLDS),
+        crossfit.score_all_folds(recipe, plan),
+    )
+    for at, (scoring, (name, share)) in enumerate(zip(rounds, ROUNDS, strict=True)):
+        rough = measure((yield from scoring), _ROUGH_METRICS)
         loss = as_loss(metric, rough[metric])
         gap = loss - rival.rounds[at] if rival else None
         trial = replace(trial, rounds=(*trial.rounds, loss), gaps=(*trial.gaps, gap))
@@ -81,7 +84,7 @@ def _completed(trial: Trial, predictions: Predictions, plan: Plan, metric: str) 
 def _rival(trial: Trial, history: Sequence[Trial]) -> Trial | None:
     """The trial to beat: the best one as stable, or the best one as small, whichever is weaker."""
     complete = [other for other in history if other.state == "complete"]
-    as_stable = [other for other in complete if other.steadiness >= trial.steadiness]
+    as_stable = [other for other in complete if other.stability_score >= trial.stability_score]
     as_small = [other for other in complete if len(other.features) <= len(trial.features)]
     if not as_stable or not as_small:
         return None

@@ -8,6 +8,7 @@ from pcos_automl.components.registry import Step
 from pcos_automl.errors import OptionError
 from pcos_automl.measures.outcome.metrics import OBJECTIVES
 from pcos_automl.pipeline.recipe import YOUDEN
+from pcos_automl.search.objectives import STABILITY, Objective, score
 from pcos_automl.space.definition import Space
 
 RULES = ("stable", "score", "small")
@@ -48,6 +49,13 @@ class Settings:
         _check_whole("window", self.window, 1)
         if self.sensitivity is not None and not 0 < self.sensitivity <= 1:
             raise OptionError("--sensitivity is a share above 0 and at most 1, such as 0.9.")
+
+    @property
+    def objectives(self) -> list[Objective]:
+        objectives = [score(self.metric)]
+        if self.stability:
+            objectives.append(STABILITY)
+        return objectives
 
     @property
     def threshold(self) -> Step:

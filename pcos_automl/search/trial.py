@@ -43,7 +43,7 @@ class Trial:
     jackknife: tuple[float, ...] = ()
 
     @property
-    def steadiness(self) -> float:
+    def stability_score(self) -> float:
         """The stability objective, or 0 in a study without one."""
         return self.stability.corrected if self.stability else 0.0
 

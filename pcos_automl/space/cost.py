@@ -9,7 +9,7 @@ from pcos_automl.components.registry import (
 )
 from pcos_automl.measures.folds import FOLDS
 from pcos_automl.pipeline.recipe import Recipe
-from pcos_automl.space.definition import REGISTRIES
+from pcos_automl.pipeline.stages import PREPARATION
 
 BASE_FITS = FOLDS + FOLDS * (FOLDS - 1) // 2
 _SMALLEST_LIMIT = 60.0
@@ -21,11 +21,10 @@ def predicted_seconds(recipe: Recipe, rows: int, width: int) -> float:
     rows = rows * (FOLDS - 1) // FOLDS
     columns = min(recipe.feature_count or width, width)
     prepared = columns if recipe.selects else width
-    steps = {key: getattr(recipe, key) for key in ("imputer", "outliers", "scaler", "sampler")}
     each = 5e-8 * rows * prepared
-    each += sum(
-        REGISTRIES[key][s.name].seconds(rows, prepared, s.params) for key, s in steps.items()
-    )
+    for stage in PREPARATION:
+        step = getattr(recipe, stage.key)
+        each += stage.components[step.name].seconds(rows, prepared, step.params)
     each += sum(LEARNERS[s.name].seconds(rows, columns, s.params) for s in recipe.learners)
     selectors = [recipe.selector, *member_steps(recipe.selector)]
     each += sum(SELECTORS[s.name].seconds(rows, width, s.params) for s in selectors)

@@ -18,8 +18,8 @@ from pydantic import (
     model_validator,
 )
 
-from pcos_automl.components import registry
 from pcos_automl.errors import OptionError
+from pcos_automl.pipeline.stages import STAGES
 
 # The wheel carries the spaces inside the package; a clone has them beside it.
 _PACKAGE = Path(__file__).parents[1]
@@ -28,16 +28,6 @@ BUNDLED = next(
     for folder in (_PACKAGE, _PACKAGE.parent)
     if (folder / "search_spaces").is_dir()
 )
-
-REGISTRIES = {
-    "imputer": registry.IMPUTERS,
-    "outliers": registry.OUTLIERS,
-    "scaler": registry.SCALERS,
-    "sampler": registry.SAMPLERS,
-    "selector": registry.SELECTORS,
-    "learners": registry.LEARNERS,
-    "meta": registry.META_LEARNERS,
-}
 
 Value = bool | int | float | str | None
 
@@ -86,8 +76,8 @@ def _is_name(value: Any) -> bool:
 def _choices(key: str) -> AfterValidator:
     def known(chosen: Any) -> Any:
         names = [chosen] if isinstance(chosen, str) else chosen
-        if unknown := [name for name in names if name not in REGISTRIES[key]]:
-            raise ValueError(f"{unknown[0]!r} is not one of {', '.join(REGISTRIES[key])}")
+        if unknown := [name for name in names if name not in STAGES[key].components]:
+            raise ValueError(f"{unknown[0]!r} is not one of {', '.join(STAGES[key].components)}")
         return chosen
 
     return AfterValidator(known)
@@ -152,7 +142,7 @@ def load_space(source: str | Path | Mapping[str, Any]) -> Space:
     """A bundled space by name, a YAML file, or the same content as a mapping."""
     label = "The space" if isinstance(source, Mapping) else f"The space {source}"
     content = dict(source) if isinstance(source, Mapping) else _read(source)
-    own = content.keys() & REGISTRIES.keys()
+    own = content.keys() & STAGES.keys()
     if (parent := content.pop("extends", None)) is not None:
         if parent not in bundled_spaces():
             raise OptionError(f"{label}, extends: {parent!r} is not one of {bundled_spaces()}.")

@@ -17,13 +17,14 @@ from pcos_automl.components.registry import AVERAGE, NONE, Step
 from pcos_automl.data.dataset import TABLE, Dataset
 from pcos_automl.errors import OptionError
 from pcos_automl.pipeline.recipe import PROJECTION, YOUDEN, Recipe
+from pcos_automl.pipeline.stages import SINGLE
 from pcos_automl.space.definition import Range, Space, Start, Value
 
 Params = dict[str, Any]
 Distributions = dict[str, BaseDistribution]
 Draw = Callable[[Distributions], Params]
 
-STAGES = ("imputer", "outliers", "scaler", "sampler", "selector", "meta")
+STAGES = tuple(stage.key for stage in SINGLE)
 # Feature counts come from a ladder, so that trials share base fits.
 _LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300, 500, 1000)
 # Dropping only the last few columns is no selection, yet it can look perfectly stable.
@@ -160,17 +161,14 @@ class Grid:
                 name, {key[len(prefix) + 1 :]: params[key] for key in self.settings[prefix]}
             )
 
-        steps = {stage: step(stage, params[stage]) for stage in STAGES}
+        steps: dict[str, Any] = {stage: step(stage, params[stage]) for stage in STAGES}
         learners = tuple(step("base", name) for name in self.learners(params))
         nothing_to_weigh = len(learners) == 1 and params["meta"] == "weighted_average"
+        if nothing_to_weigh:
+            steps["meta"] = AVERAGE
         return Recipe(
             learners=learners,
-            meta=AVERAGE if nothing_to_weigh else steps["meta"],
-            imputer=steps["imputer"],
-            outliers=steps["outliers"],
-            scaler=steps["scaler"],
-            sampler=steps["sampler"],
-            selector=steps["selector"],
+            **steps,
             feature_count=None if steps["selector"] == NONE else params["feature_count"],
             required=self.required,
             rank_after_sampling=self.space.rank_after_sampling,

@@ -10,7 +10,8 @@ import numpy as np
 from pcos_automl.components.registry import Component, Step
 from pcos_automl.components.samplers import resample
 from pcos_automl.errors import LibraryError, OptionError
-from pcos_automl.space.definition import REGISTRIES, Range, Value
+from pcos_automl.pipeline.stages import STAGES
+from pcos_automl.space.definition import Range, Value
 
 
 def rehearse(
@@ -24,7 +25,7 @@ def rehearse(
         }
         # A value may be valid only beside another setting, such as a penalty beside its solver.
         first = {parameter: values[0] for parameter, values in grids.items()}
-        component = REGISTRIES[key][name]
+        component = STAGES[key].components[name]
         for parameter, values in grids.items():
             for value in values:
                 problem = _problem(key, component, Step(name, {parameter: value}))

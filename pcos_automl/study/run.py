@@ -15,6 +15,7 @@ from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.errors import OptionError
 from pcos_automl.measures.arrays import Floats
 from pcos_automl.pipeline.plan import Plan, make_plan
+from pcos_automl.pipeline.tasks import Workbench
 from pcos_automl.search import nesting
 from pcos_automl.search.choice import choose
 from pcos_automl.search.loop import Search, run_searches
@@ -76,7 +77,7 @@ def run_study(
     grid, outer = check_fit(dataset, settings, goal)
     with (
         study.database.lock(study.name),
-        open_lanes(dataset, resources.jobs, resources.cluster) as lanes,
+        open_lanes(Workbench(dataset), resources.jobs, resources.cluster) as lanes,
     ):
         scheduler = Scheduler(lanes, resources.task_timeout)
         trials = store.trials()

@@ -15,11 +15,12 @@ from pcos_automl.model.manifest import Origin
 from pcos_automl.pipeline.classifier import RecipeClassifier
 from pcos_automl.pipeline.crossfit import refit_and_predict
 from pcos_automl.pipeline.plan import make_plan
+from pcos_automl.pipeline.stages import STAGES
 from pcos_automl.space.cost import predicted_seconds
-from pcos_automl.space.definition import REGISTRIES, load_space
+from pcos_automl.space.definition import load_space
 from tests.cohorts import cohort, finish
 
-ENTRIES = [(key, name) for key, registry in REGISTRIES.items() for name in registry]
+ENTRIES = [(key, name) for key, stage in STAGES.items() for name in stage.components]
 FEW_TREES = ("forest", "trees", "boost", "lightgbm")
 
 

@@ -5,7 +5,8 @@ from pcos_automl.data.infer.known import _catalogue
 from pcos_automl.papers.analyses import ANALYSES
 from pcos_automl.papers.definition import load_paper, meta_learner
 from pcos_automl.papers.protocol import STEP_TITLES
-from pcos_automl.space.definition import REGISTRIES, load_space
+from pcos_automl.pipeline.stages import STAGES
+from pcos_automl.space.definition import load_space
 from pcos_automl.space.rehearsal import rehearse
 
 # Each paper's headline accuracy, and how many rows its grid has.
@@ -47,7 +48,7 @@ def test_a_paper_s_space_holds_its_headline_pipeline(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", PAPERS)
 def test_a_paper_s_space_can_be_searched(name, cli, clinic_file):
-    for key in REGISTRIES:
+    for key in STAGES:
         rehearse(key, load_space(name).choices(key), name)
     options = "--target", "outcome", "--trials", 3, "--estimate", "none", "--jobs", 1, "--json"
     done = cli("search", clinic_file, "--space", name, *options)

@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from pcos_automl.engine import cluster
 from pcos_automl.pipeline import tasks
 
 LEDGER = "ledger.txt"
@@ -15,7 +14,7 @@ def _note(*words):
 
 
 def dask_setup(worker):
-    rank, bench = tasks.Rank.run, cluster.Workbench
+    rank, bench = tasks.Rank.run, tasks.Workbench
 
     def noted_rank(task, *arguments):
         _note("rank", task.rows.hex(), task.selector.name, task.seed)
@@ -25,4 +24,4 @@ def dask_setup(worker):
         _note("data")
         return bench(dataset)
 
-    tasks.Rank.run, cluster.Workbench = noted_rank, noted_bench
+    tasks.Rank.run, tasks.Workbench = noted_rank, noted_bench

@@ -12,7 +12,7 @@ from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.errors import DataError
 from pcos_automl.pipeline.crossfit import cross_fit
 from pcos_automl.pipeline.plan import make_plan
-from pcos_automl.pipeline.tasks import Fit
+from pcos_automl.pipeline.tasks import Fit, Workbench
 from pcos_automl.search import nesting
 from pcos_automl.search.settings import Goal, Resources, Settings
 from pcos_automl.serial import to_json
@@ -155,7 +155,9 @@ def test_a_stack_costs_fifteen_fits_and_a_new_meta_learner_none():
             return super().submit(tasks)
 
     recipes = [Recipe((LOGISTIC,)), Recipe((LOGISTIC,), meta=TREE)]
-    Scheduler([Counting(dataset)]).finish([cross_fit(r, make_plan(dataset, 0)) for r in recipes])
+    Scheduler([Counting(Workbench(dataset))]).finish(
+        [cross_fit(r, make_plan(dataset, 0)) for r in recipes]
+    )
     assert len(fits) == 15
 
 

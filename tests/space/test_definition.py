@@ -1,7 +1,8 @@
 import pytest
 
 from pcos_automl.errors import OptionError
-from pcos_automl.space.definition import REGISTRIES, bundled_spaces, load_space
+from pcos_automl.pipeline.stages import STAGES
+from pcos_automl.space.definition import bundled_spaces, load_space
 from pcos_automl.space.grid import Grid
 from pcos_automl.space.rehearsal import rehearse
 from tests.cohorts import cohort
@@ -51,7 +52,7 @@ def test_every_bundled_space_has_a_start(name):
 def test_every_bundled_setting_is_accepted(name):
     if name == "mlp":
         pytest.importorskip("torch")
-    for key in REGISTRIES:
+    for key in STAGES:
         assert rehearse(key, load_space(name).choices(key), name) is None
 
 

@@ -10,13 +10,14 @@ from pcos_automl.errors import DataError, OptionError
 from pcos_automl.measures.outcome.metrics import OBJECTIVES, as_loss
 from pcos_automl.pipeline.crossfit import Stability, stability
 from pcos_automl.pipeline.plan import make_plan
+from pcos_automl.pipeline.stages import STAGES
 from pcos_automl.search import loop
 from pcos_automl.search.choice import best_by_count, choose, pareto_front
 from pcos_automl.search.estimate import Site
 from pcos_automl.search.proposals import Proposer
 from pcos_automl.search.settings import Goal, Settings
 from pcos_automl.search.trial import Trial
-from pcos_automl.space.definition import REGISTRIES, load_space
+from pcos_automl.space.definition import load_space
 from pcos_automl.space.grid import Grid
 from pcos_automl.study.export import fit_trial
 from tests.cohorts import TINY_SPACE, cohort, finish
@@ -26,7 +27,7 @@ from tests.search.test_invariants import run
 NOISE = np.random.default_rng(0).normal(size=(40, 40))
 
 
-def scored(number, loss, steadiness, features):
+def scored(number, loss, stability_score, features):
     """A completed trial whose score has a standard error of about 0.02."""
     left_out = loss + (0.02 * NOISE[0] + 0.005 * NOISE[number % 39 + 1]) / 39**0.5
     return Trial(
@@ -37,7 +38,7 @@ def scored(number, loss, steadiness, features):
         "complete",
         features=("x",) * features,
         gain=0.3,
-        stability=Stability(steadiness),
+        stability=Stability(stability_score),
         loss=loss,
         jackknife=tuple(left_out),
     )
@@ -83,7 +84,7 @@ def test_proposals_reach_every_entry_of_the_default_space_and_never_repeat():
         tried.add(recipe)
         trials.append(replace(scored(number, 0.3 + number / 1000, 0.5, 3), params=params))
     assert len(tried) == 200
-    for key in REGISTRIES:
+    for key in STAGES:
         steps = [r.learners if key == "learners" else [getattr(r, key)] for r in tried]
         assert {step.name for some in steps for step in some} == set(space.choices(key))
 

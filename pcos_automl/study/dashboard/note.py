@@ -125,7 +125,7 @@ def _front(study: Study) -> Plotly:
             "type": "scatter",
             "name": name,
             "mode": mode,
-            "x": [round(t.steadiness, 4) if stable else len(t.features) for t in trials],
+            "x": [round(t.stability_score, 4) if stable else len(t.features) for t in trials],
             "y": [round(t.metrics[metric], 5) for t in trials],
             "hovertext": [f"Trial {t.number}, {len(t.features)} features" for t in trials],
             "marker": marker,

@@ -99,7 +99,7 @@ class Mirror:
         if trial.recipe.feature_count is None:
             del params["feature_count"]
         objectives = [trial.metrics.get(self._settings.metric, 0.0)]
-        objectives += [trial.steadiness] * self._settings.stability
+        objectives += [trial.stability_score] * self._settings.stability
         frozen = optuna.trial.create_trial(
             state=_STATES[trial.state],
             values=objectives if trial.state == "complete" else None,
