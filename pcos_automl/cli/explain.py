@@ -1,6 +1,5 @@
 """`pcos-automl explain`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,9 +10,8 @@ from pcos_automl.cli.data_options import with_some_data_options
 from pcos_automl.data.options import DataOptions
 
 if TYPE_CHECKING:
+    from pcos_automl.explain.case import Case
     from pcos_automl.explain.shapley import Explanation
-    from pcos_automl.report.heat_maps import HeatMap
-    from pcos_automl.report.patient import Case
 
 _BAR = 24
 
@@ -36,54 +34,28 @@ def explain(
     data_options: DataOptions,
 ) -> None:
     """Explain a model's risks with SHAP and LIME, in the table's own columns."""
+    from pcos_automl.api.explain import explain_model
     from pcos_automl.cli.output import err, out, print_json
-    from pcos_automl.explain import shapley
-    from pcos_automl.model.background import load_background
-    from pcos_automl.model.folder import load_model
-    from pcos_automl.model.images import read_for_model
-    from pcos_automl.report import overview
-    from pcos_automl.report.pages import require_page_path
-    from pcos_automl.report.patient import explain_patient, write_patient_page
 
-    require_page_path(output)
-    loaded = load_model(model)
-    background = load_background(model, loaded)
-    patients = read_for_model(
-        data, loaded.manifest.schema, allow_scale_shift=allow_scale_shift, options=data_options
+    result = explain_model(
+        model,
+        data,
+        row=row,
+        output=output,
+        allow_scale_shift=allow_scale_shift,
+        options=data_options,
     )
-    caveats = [*loaded.manifest.caveats, *(f.message for f in patients.findings if f.caveat)]
-    if row is None and len(patients.images) == 1:
-        row = 1
-    case = None if row is None else explain_patient(loaded, background, patients, row)
-    maps: Sequence[HeatMap] = ()
-    if patients.images and (output or as_json):
-        from pcos_automl.report.heat_maps import heat_maps
-
-        maps = heat_maps(loaded, background, patients, row)
-    if case is None:
-        rows = len(patients.values)
-        sample = patients.values[shapley.affordable_rows(loaded, background, rows)]
-        explanation = shapley.explain(loaded, background, sample)
-        document = overview.overview_document(explanation, rows)
-        if output:
-            overview.write_overview_page(output, loaded, explanation, rows, caveats, maps)
-        if not as_json:
-            _show_overview(explanation, rows)
-    else:
-        document = case.document()
-        if output:
-            write_patient_page(output, loaded, case, caveats, maps)
-        if not as_json:
-            _show_patient(case)
     if as_json:
-        if maps:
-            document["heat_maps"] = [{"row": m.row, "log_odds": m.cells.tolist()} for m in maps]
-        print_json(document | {"caveats": caveats})
+        print_json(result.as_json())
     else:
+        if result.case:
+            _show_patient(result.case)
+        else:
+            _show_overview(result.explanation, result.rows)
         out.print("\nThese say what the model does, not what causes the outcome.")
-        for caveat in caveats:
+        for caveat in result.caveats:
             out.print(caveat, style="bold")
-    for finding in patients.findings:
+    for finding in result.findings:
         if not finding.caveat:
             err.print(finding.message)
     if output or not as_json:
@@ -91,7 +63,8 @@ def explain(
 
 
 def _bar(size: float, largest: float, mark: str = "") -> str:
-    return (mark or "+-"[size < 0]) * round(_BAR * abs(size) / (largest or 1))
+    sign = "-" if size < 0 else "+"
+    return (mark or sign) * round(_BAR * abs(size) / (largest or 1))
 
 
 def _show_overview(explanation: "Explanation", rows: int) -> None:
@@ -113,8 +86,8 @@ def _show_overview(explanation: "Explanation", rows: int) -> None:
 
 def _show_patient(case: "Case") -> None:
     from pcos_automl.cli.output import out, table
+    from pcos_automl.explain.case import MOST_SHOWN
     from pcos_automl.report.pages import percent, points
-    from pcos_automl.report.patient import MOST_SHOWN
 
     out.print(
         f"Patient {case.row} ({case.who}): risk {percent(case.risk)}, "
@@ -123,13 +96,13 @@ def _show_patient(case: "Case") -> None:
     if case.notes:
         out.print(f"Notes: {case.notes}")
     out.print(f"\nSHAP: from the base risk of {percent(case.explanation.base)}", style="bold")
-    pushes = case.waterfall()
-    largest = max(abs(push.change) for push in pushes)
+    moves = case.waterfall()
+    largest = max(abs(move.change) for move in moves)
     table(
         ("Predictor", "Value", "Points", "Running sum", ""),
         [
             (p.name, p.value, points(p.change), f"{p.end:.1%}", _bar(p.change, largest))
-            for p in pushes
+            for p in moves
         ],
     )
     rules, fit = case.surrogate.rules[:MOST_SHOWN], case.surrogate.fit

@@ -67,5 +67,6 @@ def _condition(predictor: Predictor, patient: Floats, pool: Floats) -> tuple[str
     edges = np.r_[-np.inf, np.unique(np.percentile(values, [25, 50, 75], method="lower")), np.inf]
     at = np.searchsorted(edges, own)
     low, high = edges[at - 1], edges[at]
-    sides = [f"above {low:g}"] * bool(low > -np.inf) + [f"at most {high:g}"] * bool(high < np.inf)
+    bounds = {"above": low, "at most": high}
+    sides = [f"{side} {bound:g}" for side, bound in bounds.items() if np.isfinite(bound)]
     return " and ".join(sides), (low < values) & (values <= high)

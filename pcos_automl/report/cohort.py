@@ -81,7 +81,8 @@ def _categories(column: Column, codes: Floats, groups: Ints) -> list[tuple[str, 
     commonest = np.sort(np.argsort(-patients, kind="stable")[:_MOST_CATEGORIES]).tolist()
     kept = [code for code in commonest if patients[code] >= _FEWEST_PATIENTS]
     rest = np.setdiff1d(np.flatnonzero(patients), kept).tolist()
-    return [(column.labels[code], [code]) for code in kept] + [("rarer values", rest)] * bool(rest)
+    shown = [(column.labels[code], [code]) for code in kept]
+    return [*shown, ("rarer values", rest)] if rest else shown
 
 
 def _count(count: int, total: int) -> str:

@@ -1,22 +1,13 @@
-"""What a model does over many patients: the global explanation, its page and its JSON."""
+"""What a model does over many patients: the page of the global explanation."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from pcos_automl.explain.shapley import Explanation
 from pcos_automl.model.fitted import Model
+from pcos_automl.report.canvas import Chart
 from pcos_automl.report.pages import write_page
-
-
-def overview_document(explanation: Explanation, rows: int) -> dict[str, Any]:
-    sizes = zip(explanation.predictors, explanation.importance.tolist(), strict=True)
-    return {
-        "rows": rows,
-        "rows_explained": len(explanation.risks),
-        "base_value": explanation.base,
-        "importance": [{"feature": p.name, "mean_abs_shap": size} for p, size in sizes],
-    }
+from pcos_automl.report.shap_charts import shap_charts
 
 
 def write_overview_page(
@@ -25,11 +16,8 @@ def write_overview_page(
     explanation: Explanation,
     rows: int,
     caveats: list[str],
-    heat_maps: Sequence[object] = (),
+    heat_maps: Sequence[Chart] = (),
 ) -> None:
-    # Imported here, because the terminal and JSON forms can do without Matplotlib.
-    from pcos_automl.report.shap_charts import shap_charts
-
     positive = explanation.risks >= model.manifest.threshold
     cohorts = {"Predicted negative": ~positive, "Predicted positive": positive}
     write_page(

@@ -10,10 +10,11 @@ from pcos_automl.data.cohort import dataset_from_frame
 from pcos_automl.data.patients import read_patients
 from pcos_automl.errors import ModelError, OptionError
 from pcos_automl.explain import predictors, shapley
+from pcos_automl.explain.case import explain_patient
 from pcos_automl.explain.lime import lime
 from pcos_automl.model.background import BACKGROUND, load_background, summarise, training_rows
 from pcos_automl.model.export import save_model
-from pcos_automl.report.patient import explain_patient, write_patient_page
+from pcos_automl.report.patient import write_patient_page
 from tests.report.clinic import LOGISTIC, PLANTED, clinic, fitted
 
 
