@@ -1,46 +1,11 @@
-"""The two files of an export that are for reading: the model card and pipeline.py."""
-
-from dataclasses import fields
+"""MODEL_CARD.md: what a model needs, and what to expect of it."""
 
 from pcos_automl.data.schema import Column
 from pcos_automl.measures.outcome.metrics import METRICS
 from pcos_automl.model.equation import HEADERS, equation
 from pcos_automl.model.fitted import Model
 from pcos_automl.model.images import WEIGHTS
-from pcos_automl.model.manifest import Manifest
 from pcos_automl.model.markdown import markdown_table, markdown_text
-
-_SCRIPT = '''"""Rebuild this model's pipeline and refit it: python pipeline.py [TRAINING_DATA]"""
-
-import sys
-from pathlib import Path
-
-from pcos_automl import DataOptions, Recipe, Step, refit
-
-RECIPE = {recipe}
-OPTIONS = {options}
-SEED = {seed}
-
-if __name__ == "__main__":
-    data = sys.argv[1] if len(sys.argv) > 1 else None
-    model = refit(RECIPE, data, OPTIONS, SEED, folder=Path(__file__).parent)
-    print(model.pipeline)
-    print("Columns:", model.features)
-    print("Threshold:", model.manifest.threshold)
-'''
-
-
-def script(manifest: Manifest) -> str:
-    origin = manifest.origin
-    options = _call(origin.data_options, defaults=False)
-    return _SCRIPT.format(recipe=_call(manifest.recipe), options=options, seed=int(origin.seed))
-
-
-def _call(value: object, *, defaults: bool = True) -> str:
-    """A dataclass as the call that makes it, a field on each line."""
-    shown = [f for f in fields(value) if defaults or getattr(value, f.name) != f.default]  # type: ignore[arg-type]
-    lines = "".join(f"\n    {field.name}={getattr(value, field.name)!r}," for field in shown)
-    return f"{type(value).__name__}({lines and lines + chr(10)})"
 
 
 def _values(column: Column) -> str:

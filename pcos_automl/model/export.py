@@ -13,10 +13,11 @@ from pcos_automl.data.dataset import Dataset
 from pcos_automl.errors import ModelError
 from pcos_automl.model.archive import foreign_types, pack
 from pcos_automl.model.background import BACKGROUND, summarise
-from pcos_automl.model.card import model_card, script
+from pcos_automl.model.card import model_card
 from pcos_automl.model.fitted import Model
 from pcos_automl.model.folder import MANIFEST, PIPELINE, SCRIPT
 from pcos_automl.model.images import WEIGHTS, weight_files, with_weights
+from pcos_automl.model.script import script
 from pcos_automl.model.trace import TRACE, make_trace
 from pcos_automl.serial import to_json, to_plain
 
@@ -95,7 +96,7 @@ def _swap_in(files: dict[str, bytes], folder: Path, force: bool) -> None:
 def _write_private(files: dict[str, bytes], folder: Path) -> None:
     folder.mkdir(mode=0o700)
     # The manifest comes last, so that a draft which a kill leaves behind is no model.
-    for name in sorted(files, key=MANIFEST.__eq__):
+    for name in sorted(files, key=lambda name: name == MANIFEST):
         (folder / name).touch(mode=0o600)
         with (folder / name).open("wb") as file:
             file.write(files[name])
