@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pcos_automl.cli import options
-from pcos_automl.errors import OptionError
 
 if TYPE_CHECKING:
     from pcos_automl.model.fitted import Model
@@ -24,19 +23,19 @@ def export(
     as_json: options.AsJson = False,
 ) -> None:
     """Refit the chosen pipeline on all rows, and write it to a folder."""
-    from pcos_automl.model.export import require_free, save_model
-    from pcos_automl.search.settings import RULES, check_choice
-    from pcos_automl.study.export import fit_trial
+    from pcos_automl.api.export import export_model
+    from pcos_automl.cli.output import out
+    from pcos_automl.study.store import study_names
     from pcos_automl.study.study import open_study
 
-    if choose is not None:
-        check_choice("choose", choose, RULES)
-        if trial is not None:
-            raise OptionError("Give --trial or --choose, not both.")
     stored = open_study(study, storage)
-    require_free(output, force=force)
-    model = fit_trial(stored, stored.chosen(choose) if trial is None else stored.trial(trial))
-    save_model(model, stored.dataset, output, force=force)
+    model = export_model(stored, output, choose=choose, trial=trial, force=force)
+    studies = len(study_names(stored.database))
+    if study is None and studies > 1 and not as_json:
+        out.print(
+            f"Took study {stored.name}, the latest of {studies} in {stored.database.label}. "
+            "`pcos-automl list` shows the others."
+        )
     announce(model, output, as_json=as_json)
 
 
@@ -47,6 +46,7 @@ def announce(model: "Model", folder: Path, *, as_json: bool) -> None:
     manifest, features = model.manifest, model.features
     if as_json:
         facts = {
+            "study": manifest.origin.study or None,
             "trial": manifest.origin.trial,
             "features": features,
             "threshold": manifest.threshold,

@@ -2,7 +2,8 @@
 
 from pcos_automl.data.schema import Column
 from pcos_automl.measures.outcome.metrics import METRICS
-from pcos_automl.model.equation import HEADERS, equation
+from pcos_automl.model.calculator.calculator import Calculator
+from pcos_automl.model.equation import HEADERS
 from pcos_automl.model.fitted import Model
 from pcos_automl.model.images import WEIGHTS
 from pcos_automl.model.markdown import markdown_table, markdown_text
@@ -14,7 +15,7 @@ def _values(column: Column) -> str:
     return ", ".join(column.labels)
 
 
-def model_card(model: Model) -> str:
+def model_card(model: Model, calculator: Calculator | None) -> str:
     manifest, origin = model.manifest, model.manifest.origin
     target, rule = manifest.schema.target, manifest.recipe.threshold.params
     chosen_by = (
@@ -55,7 +56,8 @@ def model_card(model: Model) -> str:
         lines.append(
             f"Stability of the selection: {origin.stability:.2f} (0 is chance, 1 is perfect)."
         )
-    if linear := equation(model):
+    if calculator:
+        linear = calculator.equation
         steps = map(markdown_text, linear.instructions())
         lines += ["## Equation", *steps, markdown_table(HEADERS, linear.rows())]
     lines.append("## Performance to expect")

@@ -1,48 +1,102 @@
-"""A pipeline that is one logistic regression, written out in the user's own units."""
+"""An additive model in the user's own units: the one description behind every calculator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from pcos_automl.components.preparer import source_columns
+from pcos_automl.components.preparer import Preparer, source_columns
 from pcos_automl.components.scalers import IQRClipper
 from pcos_automl.data.schema import Column
 from pcos_automl.measures.arrays import Floats
+from pcos_automl.measures.outcome.calibration import expit
 from pcos_automl.model.fitted import Model
+from pcos_automl.pipeline.classifier import RecipeClassifier
 
 HEADERS = ("Column", "Value", "Coefficient", "If missing", "Clip at least", "Clip at most")
+# The work of describing a model grows with the square of its columns.
+MOST_TERMS = 1000
+_LEARNERS = (["logistic"], ["additive"])
+_CHECKED_PATIENTS, _TOLERANCE = 50, 1e-8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Term:
-    """One column's part in the log odds.
+    """One column's part in the log odds: straight between knots, and flat beyond the outer ones.
 
     Attributes
     ----------
-    coefficients
-        One for each unit of a measurement; else one for each label, of which the first is 0.
+    knots
+        Rising values. The outer ones may be infinite. A column with labels has one at each code.
+    slopes
+        The rise in log odds for each unit, between each knot and the next.
+    typical
+        The median or the commonest code, where the term is 0.
     fill
-        What a missing cell counts as: a value, or the index of a label.
+        What the fitted pipeline puts in an empty cell.
     """
 
     column: Column
-    coefficients: tuple[float, ...]
+    knots: Floats
+    slopes: Floats
+    typical: float
     fill: float
-    low: float
-    high: float
+
+    def pieces(self, values: Floats) -> Floats:
+        """How far each value lies from the typical one, within each stretch between knots."""
+        low, high = self.knots[:-1], self.knots[1:]
+        filled = np.where(np.isnan(values), self.fill, values)
+        return np.asarray(np.clip(filled[:, None], low, high) - np.clip(self.typical, low, high))
+
+    def log_odds(self, values: Floats | Sequence[float]) -> Floats:
+        return self.pieces(np.asarray(values, dtype=float)) @ self.slopes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Equation:
-    """All that a prediction needs. Scaling and calibration are folded into the coefficients."""
+    """Log odds as the typical patient's, `baseline`, plus a term for each column.
 
-    intercept: float
+    Scaling and calibration are folded in. `calibration` repeats the intercept and slope that turn
+    the learner's score into these log odds, for what is stored on the scale of that score.
+    """
+
+    baseline: float
     terms: tuple[Term, ...]
     threshold: float
+    calibration: tuple[float, float]
+
+    def pieces(self, values: Floats) -> Floats:
+        """Every term's pieces side by side. The log odds are linear in them."""
+        return np.hstack([term.pieces(x) for term, x in zip(self.terms, values.T, strict=True)])
+
+    def log_odds(self, values: Floats) -> Floats:
+        slopes = np.concatenate([term.slopes for term in self.terms])
+        return self.baseline + self.pieces(values) @ slopes
+
+    @property
+    def intercept(self) -> float:
+        """What the coefficients of `lines` are added to."""
+        total = self.baseline
+        for term in self.terms:
+            if term.column.labels:
+                total += term.log_odds([0])[0]
+            else:
+                total -= np.clip(term.typical, term.knots[:-1], term.knots[1:]) @ term.slopes
+        return float(total)
+
+    def lines(self) -> Iterator["Line"]:
+        """The equation as a table."""
+        for term in self.terms:
+            if labels := term.column.labels:
+                coefficients = term.log_odds(range(len(labels))) - term.log_odds([0])
+                for code, coefficient in enumerate(coefficients):
+                    yield Line(term, float(coefficient), code=code)
+                continue
+            for slope, low, high in zip(term.slopes, term.knots[:-1], term.knots[1:], strict=True):
+                yield Line(term, float(slope), low=float(low), high=float(high))
 
     def instructions(self) -> list[str]:
         derived = [
@@ -53,10 +107,9 @@ class Equation:
             if (ratio := column.ratio)
         ]
         return [
-            f"Start from the intercept, {_number(self.intercept)}. For each measurement, fill it "
-            "if it is missing, clip it to its bounds, and add it times its coefficient. For each "
-            "other column, add the coefficient of the patient's value; an unlisted value counts "
-            "as missing.",
+            f"Start from the intercept, {_number(self.intercept)}. For each line of a measurement, "
+            "clip the patient's value to the line's bounds, and add it times the coefficient. For "
+            "each other column, add the coefficient of the patient's value.",
             "The risk is 1 / (1 + exp(-sum)), and it is positive at or above the threshold, "
             f"{_number(self.threshold)}.",
             *derived,
@@ -66,27 +119,89 @@ class Equation:
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         """The table under `HEADERS`."""
-        for term in self.terms:
-            name, labels = term.column.name, term.column.labels
-            if not labels:
-                numbers = (*term.coefficients, term.fill, term.low, term.high)
-                yield (name, "per unit", *map(_number, numbers))
-                continue
-            for label, coefficient in zip(labels, term.coefficients, strict=True):
-                yield name, label, _number(coefficient), labels[int(term.fill)], "", ""
+        for line in self.lines():
+            column, fill = line.term.column, line.term.fill
+            if line.code is None:
+                numbers = (line.coefficient, fill, line.low, line.high)
+                yield (column.name, "per unit", *map(_number, numbers))
+            else:
+                label, filled = column.labels[line.code], column.labels[int(fill)]
+                yield column.name, label, _number(line.coefficient), filled, "", ""
+
+
+@dataclass(frozen=True)
+class Line:
+    """A coefficient: of the label with this `code`, or else of the value clipped to the bounds."""
+
+    term: Term
+    coefficient: float
+    code: int | None = None
+    low: float = -np.inf
+    high: float = np.inf
 
 
 def _number(value: float) -> str:
-    return f"{value + 0.0:.9g}" if np.isfinite(value) else ""
+    return f"{value + 0.0:.10g}" if np.isfinite(value) else ""
 
 
 def equation(model: Model) -> Equation | None:
-    """The model's equation, or None if it is not linear in the user's columns."""
-    steps, schema = model.classifier.pipeline_.named_steps, model.manifest.schema
-    preparer, combiner, learners = steps["prepare"], steps["combine"], steps["learners"].models_
-    if schema.imaging or combiner.models_ or list(map(type, learners)) != [LogisticRegression]:
+    """The model's equation, or None if its log odds are no sum of one term for each column."""
+    if model.manifest.schema.imaging:
         return None
-    measured, width = preparer.measured_, len(schema.columns)
+    return classifier_equation(model.classifier, model.manifest.schema.columns)
+
+
+def classifier_equation(classifier: RecipeClassifier, columns: Sequence[Column]) -> Equation | None:
+    """The equation of a fitted classifier, whose chosen columns these are.
+
+    The knots are read from the fitted steps, and the slopes from the pipeline's own scores. The
+    result is then checked against the pipeline's risks.
+    """
+    pipeline = classifier.pipeline_
+    panel, combiner = pipeline["learners"], pipeline["combine"]
+    names = [learner.name for learner in panel.learners]
+    if combiner.models_ or names not in _LEARNERS or len(columns) > MOST_TERMS:
+        return None
+    scaling = _scaling(pipeline["prepare"])
+    if scaling is None or (names == ["additive"] and "project" in pipeline.named_steps):
+        return None
+    knots = _knots(panel.models_[0], scaling, columns)
+    medians = [column.spread.median if column.spread else np.nan for column in columns]
+    typical = np.where(pipeline["prepare"].measured_ & np.isfinite(medians), medians, scaling.fill)
+    # An infinite knot is probed one scaled unit beyond the others.
+    probes = [
+        np.nan_to_num(own, neginf=min(own[1], centre) - unit, posinf=max(own[-2], centre) + unit)
+        for own, centre, unit in zip(knots, typical, 1 / scaling.scale, strict=True)
+    ]
+    sizes = [len(own) for own in probes]
+    patients = np.tile(typical, (1 + sum(sizes), 1))
+    patients[np.arange(sum(sizes)), np.repeat(np.arange(len(sizes)), sizes)] = np.hstack(probes)
+    log_odds = combiner.intercept_ + combiner.slope_ * pipeline[:-1].transform(patients)[:, 0]
+    *at_probes, baseline = np.split(log_odds, np.cumsum(sizes))
+    terms = tuple(
+        Term(column, knots[at], np.diff(own) / np.diff(probes[at]), typical[at], scaling.fill[at])
+        for at, (column, own) in enumerate(zip(columns, at_probes, strict=True))
+    )
+    calibration = (combiner.intercept_, combiner.slope_)
+    found = Equation(float(baseline[0]), terms, classifier.threshold_, calibration)
+    made_up = _made_up_patients(columns, probes)
+    errors = expit(found.log_odds(made_up)) - pipeline.predict_proba(made_up)[:, 1]
+    return found if np.abs(errors).max() < _TOLERANCE else None
+
+
+@dataclass(frozen=True, eq=False)
+class _Scaling:
+    """For each column: a cell is filled, clipped, and becomes `shift + scale * value`."""
+
+    fill: Floats
+    low: Floats
+    high: Floats
+    shift: Floats
+    scale: Floats
+
+
+def _scaling(preparer: Preparer) -> _Scaling | None:
+    measured, width = preparer.measured_, len(preparer.levels)
     fill, shift, scale = np.zeros(width), np.zeros(width), np.ones(width)
     low, high = np.full(width, -np.inf), np.full(width, np.inf)
     fill[~measured] = preparer.modes_
@@ -101,19 +216,34 @@ def equation(model: Model) -> Equation | None:
             scale[measured], shift[measured] = step.scale_, step.min_
         else:
             return None
-    weights: Floats = combiner.slope_ * learners[0].coef_[0]
-    intercept = combiner.intercept_ + combiner.slope_ * learners[0].intercept_[0]
-    if "project" in steps:
-        weights = weights @ steps["project"].components_
-        intercept -= weights @ steps["project"].mean_
-    source = source_columns(preparer.levels)
-    intercept += weights @ shift[source]
-    by_column = np.split(weights * scale[source], np.flatnonzero(np.diff(source)) + 1)
-    terms = []
-    for at, (column, own) in enumerate(zip(schema.columns, by_column, strict=True)):
-        if column.levels == 2:
-            own = np.append(0.0, own)
-        elif column.levels:
-            intercept, own = intercept + own[0], own - own[0]
-        terms.append(Term(column, tuple(own.tolist()), fill[at], low[at], high[at]))
-    return Equation(float(intercept), tuple(terms), model.manifest.threshold)
+    return _Scaling(fill, low, high, shift, scale)
+
+
+def _knots(learner: Any, scaling: _Scaling, columns: Sequence[Column]) -> list[Floats]:
+    """Where each column's curve bends, in the user's units."""
+    levels = [column.levels for column in columns]
+    prepared = np.searchsorted(source_columns(levels), range(len(columns)))
+    found: list[Floats] = []
+    for at, column in enumerate(columns):
+        bounds = np.array([scaling.low[at], scaling.high[at]])
+        if column.levels:
+            found.append(np.arange(column.levels, dtype=float))
+        elif hasattr(learner, "knots_"):
+            bends = (learner.knots_[prepared[at]] - scaling.shift[at]) / scaling.scale[at]
+            inside = np.unique(np.clip(bends, *bounds))
+            found.append(inside if len(inside) > 1 else bounds)
+        else:
+            found.append(bounds)
+    return found
+
+
+def _made_up_patients(columns: Sequence[Column], probes: Sequence[Floats]) -> Floats:
+    """Rows with values between the knots and beyond them, and with empty cells."""
+    rng, count = np.random.default_rng(0), _CHECKED_PATIENTS
+    cells = [
+        rng.choice(own, count)
+        if column.levels
+        else own[0] + np.ptp(own) * rng.uniform(-0.2, 1.2, count)
+        for column, own in zip(columns, probes, strict=True)
+    ]
+    return np.where(rng.random((count, len(columns))) < 0.1, np.nan, np.column_stack(cells))

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from pcos_automl.components.registry import Step
+from pcos_automl.model.calculator.calculator import make_calculator
 from pcos_automl.model.card import model_card
 from pcos_automl.model.equation import equation
 from pcos_automl.space.definition import load_space
@@ -54,7 +55,7 @@ def risks_by_hand(card, frame):
 def test_the_printed_equation_alone_reproduces_predict(dataset, steps):
     model, fresh = fitted(dataset, **steps), clinic(seed=1)
     fresh.loc[0, "diet"], fresh.loc[1, PRICE] = "unseen", -40.0
-    risks, threshold = risks_by_hand(model_card(model), fresh)
+    risks, threshold = risks_by_hand(model_card(model, make_calculator(model, dataset)), fresh)
     np.testing.assert_allclose(risks, model.pipeline.predict_proba(fresh)[:, 1], atol=1e-6)
     np.testing.assert_array_equal(risks >= threshold, model.pipeline.predict(fresh))
 
@@ -70,7 +71,7 @@ def test_the_printed_equation_alone_reproduces_predict(dataset, steps):
     ],
 )
 def test_a_model_that_is_not_linear_has_no_equation(dataset, learners, steps):
-    assert "## Equation" not in model_card(fitted(dataset, *learners, **steps))
+    assert equation(fitted(dataset, *learners, **steps)) is None
 
 
 def test_every_step_of_the_logistic_space_keeps_the_equation(dataset):
