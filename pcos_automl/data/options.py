@@ -5,7 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class DataOptions:
-    """The data options of the command line, a field for each. `missing` holds "COLUMN=VALUE"."""
+    """The data options of the command line, a field for each.
+
+    `missing` holds "COLUMN=VALUE". `verbatim` has no flag: it keeps codes and wild values as
+    numbers, as the papers that are replicated did.
+    """
 
     target: str | None = None
     positive: tuple[str, ...] = ()
@@ -22,6 +26,8 @@ class DataOptions:
     decimal: str | None = None
     encoding: str | None = None
     ids_per_site: bool = False
+    no_header: bool = False
+    verbatim: bool = False
 
 
 NO_OPTIONS = DataOptions()

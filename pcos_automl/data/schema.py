@@ -1,20 +1,48 @@
 """What a table's columns mean: enough to read another file the way the training file was read."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
+
+from pcos_automl.data.infer.known import known_facts
+from pcos_automl.data.spread import USUAL_CODES, Spread
+from pcos_automl.data.units import FEET_AND_INCHES, is_unit, split_unit
 
 Kind = Literal["numeric", "binary", "category"]
 
 
 @dataclass(frozen=True)
-class Spread:
-    """Where a measurement lay in training. `low` and `high` are its 5th and 95th percentiles."""
+class Level:
+    """One of the values that a coded column allows.
 
-    minimum: float
-    low: float
-    median: float
-    high: float
-    maximum: float
+    `typed` is what stands in a cell, `value` the number in the model's matrix, and `meaning` what
+    a code stands for, where that is known.
+    """
+
+    typed: str
+    value: float
+    meaning: str = ""
+
+    @property
+    def shown(self) -> str:
+        """Such as "never" or "4 (irregular)"."""
+        return f"{self.typed} ({self.meaning})" if self.meaning else self.typed
+
+
+@dataclass(frozen=True)
+class Part:
+    """Which piece of the cells of the user's column `source` a column holds.
+
+    `key` is one of `keys`: the two numbers of a pressure, or the answers that could be ticked.
+    With `empty_is_no`, an empty cell means that nothing was ticked.
+    """
+
+    source: str
+    kind: Literal["pressure", "ticks"]
+    key: str
+    keys: tuple[str, ...]
+    empty_is_no: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,13 +62,23 @@ class Column:
     Attributes
     ----------
     categories
-        The labels as the training file spelled them. A yes/no column has its no first.
+        The labels as the training file spelled them. A yes/no column has its no first. Ordered
+        answers are a numeric column that has categories, lowest first.
     missing_codes
-        Values that stand for an empty cell.
+        Values that were declared or found to stand for an empty cell.
     unit
         A unit that may be typed after a number.
     ratio
         How the column's empty cells are filled from other columns.
+    codes
+        With categories, the number that the training file stored for each. Without, the only
+        numbers that the column allows.
+    label
+        The variable's description in the training file.
+    part
+        Set if the user's column holds several values in a cell, and this is one of them.
+    repeated
+        Whether a later column of the training file had the same header.
     """
 
     name: str
@@ -50,11 +88,75 @@ class Column:
     unit: str = ""
     spread: Spread | None = None
     ratio: Ratio | None = None
+    codes: tuple[float, ...] = ()
+    label: str = ""
+    part: Part | None = None
+    repeated: bool = False
 
     @property
     def feature(self) -> str:
         """The user's column that this one is read from, and counts as."""
-        return self.name
+        return self.part.source if self.part else self.name
+
+    @property
+    def title(self) -> str:
+        """The name for a reader: with the variable's label, if it has one."""
+        return f"{self.label} ({self.name})" if self.label else self.name
+
+    @property
+    def measured_in(self) -> str:
+        """The unit of the model's numbers, as the header or the cells stated it; or ""."""
+        if self.unit == FEET_AND_INCHES:
+            return "in"
+        return split_unit(self.feature)[1] or (self.unit if is_unit(self.unit) else "")
+
+    @property
+    def allowed(self) -> tuple[Level, ...]:
+        """The only values that can be read. Empty for a measurement."""
+        meanings = self._known_meanings()
+        if self.kind != "numeric" or self.categories:
+            return tuple(
+                Level(label, float(code), meanings.get(label, ""))
+                for code, label in enumerate(self.labels)
+            )
+        codes = self.codes
+        if not codes and meanings and self.spread:
+            codes = tuple(sorted({*map(float, meanings), self.spread.maximum}))
+        return tuple(
+            Level(f"{code:.15g}", code, meanings.get(f"{code:.15g}", "")) for code in codes
+        )
+
+    @property
+    def plausible(self) -> tuple[float, float]:
+        """The closed range outside which a measurement counts as not measured."""
+        return self.spread.plausible if self.spread else (-math.inf, math.inf)
+
+    @property
+    def missing_values(self) -> tuple[float, ...]:
+        """The numbers that count as not measured, declared or by standing apart."""
+        values = set()
+        for code in self.missing_codes:
+            with suppress(ValueError):
+                values.add(float(code.replace(",", ".")))
+        if self.spread and not self.categories:
+            values.update(filter(self.spread.stands_apart, USUAL_CODES))
+            if not self.codes and self.spread.excludes_zero(self.name):
+                values.add(0.0)
+        return tuple(sorted(filter(math.isfinite, values)))
+
+    def show(self, value: float) -> str:
+        """A number of the model's matrix as the user knows it, such as "4 (irregular)"."""
+        if math.isnan(value):
+            return "not measured"
+        return next((level.shown for level in self.allowed if level.value == value), f"{value:g}")
+
+    def _known_meanings(self) -> dict[str, str]:
+        """What the codes of a known column mean, if this table uses those codes."""
+        meanings: dict[str, str] = known_facts(self.name).get("meanings", {})
+        used = self.categories
+        if self.spread and self.spread.maximum <= self.spread.high + 1 and not used:
+            used = (f"{self.spread.minimum:g}", f"{self.spread.high:g}")
+        return meanings if tuple(meanings) == used else {}
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -68,7 +170,7 @@ class Column:
 
     @property
     def levels(self) -> int:
-        """How many values the column can take; 0 for a measurement."""
+        """How many values a yes/no or category column can take; 0 for a numeric one."""
         return 0 if self.kind == "numeric" else max(2, len(self.categories))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from pcos_automl.data.infer.encoding import Encoded, is_yes_no
 from pcos_automl.data.read.table import Table
-from pcos_automl.data.schema import Spread
+from pcos_automl.data.spread import Spread
 from pcos_automl.data.wording import quoted
 from pcos_automl.measures.arrays import Floats
 

@@ -11,8 +11,9 @@ from pcos_automl.data.infer.labels import NO, NO_NUMBER, YES, answer
 from pcos_automl.data.infer.parsing import Labels, Parsed
 from pcos_automl.data.read.cells import number_text
 from pcos_automl.data.read.table import Table
-from pcos_automl.data.schema import Column, Spread
+from pcos_automl.data.schema import Column
 from pcos_automl.data.spelling import words
+from pcos_automl.data.spread import Spread
 from pcos_automl.data.wording import counted, quoted
 from pcos_automl.errors import DataError
 from pcos_automl.measures.arrays import Floats, Mask
