@@ -1,84 +1,127 @@
-"""A fitted pipeline as a skops archive, which may hold only the types that are listed here."""
+"""A fitted pipeline as a skops archive, which may hold only the types that are listed.
 
-import importlib
+One of our own types is stored as `pcos_automl.NAME`, so its class can move between modules. Format
+1 stored the module too, and reading ignores it.
+"""
+
+import copy
 import io
 import re
-import sys
 import zipfile
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
-_OURS = (
-    "components.mlp.MLPClassifier",
-    "components.ppca.PPCAImputer",
-    "components.preparer.Preparer",
-    "components.registry.Step",
-    "components.scalers.IQRClipper",
-    "components.scalers.QuantileScaler",
-    "components.weighted_average.WeightedAverage",
-    "model.fitted.ColumnReader",
-    "pipeline.classifier.RecipeClassifier",
-    "pipeline.recipe.Recipe",
-    "pipeline.stack.Combiner",
-    "pipeline.stack.Panel",
-)
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
 
+from pcos_automl.errors import import_library
+
+_PACKAGE = "pcos_automl"
 # Beyond those that skops trusts itself.
-TRUSTED_TYPES = (
-    *(f"pcos_automl.{name}" for name in _OURS),
-    "catboost.core.CatBoostClassifier",
-    "collections.OrderedDict",
-    "lightgbm.basic.Booster",
-    "lightgbm.sklearn.LGBMClassifier",
-    "numpy.dtype",
-    "sklearn.tree._tree.Tree",
-    "xgboost.core.Booster",
-    "xgboost.sklearn.XGBClassifier",
+TRUSTED_TYPES = frozenset(
+    (
+        "pcos_automl.components.preparer.Preparer",
+        "pcos_automl.components.registry.Step",
+        "pcos_automl.model.archive.SavedXGBoost",
+        "pcos_automl.model.fitted.ColumnReader",
+        "pcos_automl.pipeline.classifier.RecipeClassifier",
+        "pcos_automl.pipeline.recipe.Recipe",
+        "pcos_automl.pipeline.stack.Combiner",
+        "pcos_automl.pipeline.stack.Panel",
+        "pcos_automl.pipeline.unknown_classifier.AveragingClassifier",
+        "pcos_automl.pipeline.unknown_mixture.Mixture",
+        "numpy.dtype",
+        "pcos_automl.components.mlp.MLPClassifier",
+        "pcos_automl.components.ppca.PPCAImputer",
+        "pcos_automl.components.scalers.IQRClipper",
+        "pcos_automl.components.scalers.QuantileScaler",
+        "pcos_automl.components.weighted_average.WeightedAverage",
+        "catboost.core.CatBoostClassifier",
+        "collections.OrderedDict",
+        "lightgbm.basic.Booster",
+        "lightgbm.sklearn.LGBMClassifier",
+        "sklearn.tree._tree.Tree",
+        "xgboost.core.Booster",
+        "xgboost.sklearn.XGBClassifier",
+    )
 )
+_MODULES = {
+    name.rpartition(".")[2]: name.rpartition(".")[0]
+    for name in TRUSTED_TYPES
+    if name.startswith(f"{_PACKAGE}.")
+}
+_OUR_TYPE = re.compile(rf'("__class__": "(\w+)",\s*"__module__": )"{_PACKAGE}(?:\.[\w.]+)?"')
 
 
-@cache
-def _skops() -> Any:
-    """skops imports all of scikit-learn, whose array adapters would spend seconds on torch."""
-    adapters = {f"sklearn.externals.array_api_compat.{name}" for name in ("torch", "dask.array")}
-    hidden: dict[str, Any] = dict.fromkeys(adapters - sys.modules.keys())
-    sys.modules.update(hidden)
-    try:
-        return importlib.import_module("skops.io")
-    finally:
-        for name in hidden:
-            sys.modules.pop(name, None)
+@dataclass(frozen=True)
+class SavedXGBoost:
+    """An XGBoost classifier in the library's model format, the one that later versions read."""
+
+    model: bytes
+    settings: dict[str, Any]
 
 
-def _relocated(archive: bytes) -> bytes:
-    """The archive with each of our classes under the module where it lives now."""
-    homes = {name.rpartition(".")[2]: name.rpartition(".")[0] for name in _OURS}
-
-    def home(found: re.Match[str]) -> str:
-        if found[2] not in homes:
-            return found[0]
-        return f'{found[1]}"pcos_automl.{homes[found[2]]}"'
-
-    ours = r'("__class__": "(\w+)",\s*"__module__": )"pcos_automl[\w.]*"'
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(archive)) as old, zipfile.ZipFile(buffer, "w") as new:
-        for name in old.namelist():
-            content = old.read(name)
-            if name == "schema.json":
-                content = re.sub(ours, home, content.decode()).encode()
-            new.writestr(name, content)
-    return buffer.getvalue()
-
-
-def pack(pipeline: object) -> bytes:
-    return bytes(_skops().dumps(pipeline, compression=zipfile.ZIP_DEFLATED))
+def pack(pipeline: Pipeline) -> bytes:
+    archive = import_library("skops.io").dumps(_converted(pipeline, _save_xgboost))
+    return _with_modules(archive, dict.fromkeys(_MODULES, _PACKAGE), zipfile.ZIP_DEFLATED)
 
 
 def unpack(archive: bytes) -> Any:
-    return _skops().loads(_relocated(archive), trusted=list(TRUSTED_TYPES))
+    skops = import_library("skops.io")
+    stored = skops.loads(_with_modules(archive, _MODULES), trusted=list(TRUSTED_TYPES))
+    return _converted(stored, _load_xgboost)
 
 
 def foreign_types(archive: bytes) -> str:
     """The types in a skops archive that are not trusted, in words; empty if there are none."""
-    held = _skops().get_untrusted_types(data=_relocated(archive))
-    return ", ".join(sorted(set(held) - set(TRUSTED_TYPES)))
+    held = import_library("skops.io").get_untrusted_types(data=_with_modules(archive, _MODULES))
+    return ", ".join(sorted(set(held) - TRUSTED_TYPES))
+
+
+def _with_modules(
+    archive: bytes, modules: dict[str, str], compression: int = zipfile.ZIP_STORED
+) -> bytes:
+    """The archive with each of our types under the module that is given for its name."""
+
+    def moved(found: re.Match[str]) -> str:
+        return f'{found[1]}"{modules[found[2]]}"' if found[2] in modules else found[0]
+
+    buffer = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(archive)) as old,
+        zipfile.ZipFile(buffer, "w", compression) as new,
+    ):
+        for name in old.namelist():
+            content = old.read(name)
+            if name == "schema.json":
+                content = _OUR_TYPE.sub(moved, content.decode()).encode()
+            new.writestr(name, content)
+    return buffer.getvalue()
+
+
+def _converted(part: Any, convert: Callable[[Any], Any]) -> Any:
+    """A copy of a pipeline, with `convert` applied to every learner in it."""
+    if type(part) in (list, tuple):
+        return type(part)(_converted(item, convert) for item in part)
+    ours = isinstance(part, BaseEstimator) and type(part).__name__ in _MODULES
+    if not (ours or isinstance(part, Pipeline)):
+        return convert(part)
+    twin = copy.copy(part)
+    vars(twin).update({name: _converted(item, convert) for name, item in vars(part).items()})
+    return twin
+
+
+def _save_xgboost(part: Any) -> Any:
+    if type(part).__name__ != "XGBClassifier":
+        return part
+    settings = {name: value for name, value in part.get_params().items() if value is not None}
+    return SavedXGBoost(bytes(part.get_booster().save_raw("ubj")), settings)
+
+
+def _load_xgboost(part: Any) -> Any:
+    if not isinstance(part, SavedXGBoost):
+        return part
+    learner = import_library("xgboost").XGBClassifier(**part.settings)
+    learner.load_model(bytearray(part.model))
+    return learner

@@ -10,6 +10,7 @@ from pcos_automl.data.dataset import Dataset
 from pcos_automl.measures.arrays import Floats, Ints
 from pcos_automl.model.fitted import Model
 from pcos_automl.model.folder import damaged
+from pcos_automl.pipeline.unknown_mixture import split_evenly
 
 BACKGROUND = "background.json"
 FEWEST_PER_CENTRE = 10
@@ -68,7 +69,7 @@ def summarise(model: Model, dataset: Dataset) -> Background:
     scores /= np.maximum(scores.std(axis=0), 1e-300)
     risks = model.risks(values)
     order = np.argsort(-np.abs((risks - risks.mean()) @ scores), kind="stable")
-    groups = _split(scores[:, order[:_COLUMNS_TO_SPLIT_ON]], np.arange(len(rows)), count)
+    groups = split_evenly(scores[:, order[:_COLUMNS_TO_SPLIT_ON]], np.arange(len(rows)), count)
     centres = np.array([tamed[group].mean(axis=0) for group in groups])
     # A mean of codes is no code, and each group's commonest code would lose every minority. So the
     # codes are dealt out among the centres in their true shares.
@@ -96,14 +97,3 @@ def _quantiles(values: Floats, count: int) -> Floats:
     known = (~np.isnan(values)).sum(axis=0)
     places = np.outer((np.arange(count) + 0.5) / count, known).astype(int)
     return np.take_along_axis(np.sort(values, axis=0), places, axis=0)
-
-
-def _split(scores: Floats, rows: Ints, parts: int) -> list[Ints]:
-    """Cut again and again across the widest direction. k-means could leave a patient alone."""
-    if parts == 1:
-        return [rows]
-    own = scores[rows] - scores[rows].mean(axis=0)
-    ordered = rows[np.argsort(own @ np.linalg.eigh(own.T @ own)[1][:, -1], kind="stable")]
-    half = parts // 2
-    cut = len(rows) * half // parts
-    return _split(scores, ordered[:cut], half) + _split(scores, ordered[cut:], parts - half)

@@ -1,15 +1,12 @@
 """Fit a recipe on all rows, as a pipeline that reads the user's own columns."""
 
-import warnings
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
@@ -23,9 +20,10 @@ from pcos_automl.model.images import keep_backbone
 from pcos_automl.model.manifest import Manifest, Origin
 from pcos_automl.pipeline.classifier import RecipeClassifier, fit_recipe
 from pcos_automl.pipeline.recipe import Recipe
+from pcos_automl.pipeline.unknown import Assessment, Assessor
+from pcos_automl.pipeline.unknown_classifier import AveragingClassifier
+from pcos_automl.pipeline.unknown_mixture import fit_mixture
 from pcos_automl.serial import from_json, to_json
-
-_ROWS_AT_ONCE = 8192
 
 
 def has_names(X: Any) -> bool:
@@ -54,7 +52,11 @@ class ColumnReader(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Floats:
-        frame = X if has_names(X) else pd.DataFrame(X).set_axis(list(self.names), axis=1)
+        frame = (
+            X
+            if has_names(X)
+            else pd.DataFrame(X).infer_objects().set_axis(list(self.names), axis=1)
+        )
         return frame_values(frame, from_json(list[Column], self.columns), self.allow_scale_shift)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -70,24 +72,26 @@ class Model:
 
     @cached_property
     def classifier(self) -> RecipeClassifier:
-        """The part that takes a matrix of the schema's columns."""
-        classifier: RecipeClassifier = self.pipeline["model"]
+        """The fitted recipe. It takes a matrix of the schema's columns, and imputes empty cells."""
+        classifier: RecipeClassifier = self.pipeline["model"].classifier_
         return classifier
+
+    @cached_property
+    def assessor(self) -> Assessor:
+        assessor: Assessor = self.pipeline["model"].assessor()
+        return assessor
 
     @property
     def features(self) -> list[str]:
         return [column.name for column in self.manifest.schema.columns]
 
     def risks(self, values: Floats) -> Floats:
-        """The risk for each row of a matrix of the schema's columns."""
-        predict, starts = self.classifier.predict_proba, range(0, len(values), _ROWS_AT_ONCE)
-        if len(starts) <= 1:
-            return predict(values)[:, 1]
-        # The learners let go of Python's lock, and keep their working memory to a part's size.
-        # scikit-learn changes the warning filters in each thread, so they are put back here.
-        with warnings.catch_warnings(), ThreadPoolExecutor(cpu_count()) as threads:
-            parts = threads.map(lambda at: predict(values[at : at + _ROWS_AT_ONCE]), starts)
-            return np.concatenate([part[:, 1] for part in parts])
+        """Each row's risk, averaged over its unknown cells. None is withheld."""
+        return self.assessor.risks(values)
+
+    def assess(self, values: Floats) -> Assessment:
+        """Each row's risk, and whether too little is known to give it."""
+        return self.assessor.assess(values)
 
     def probe(self) -> tuple[float, ...]:
         """The risks of three made-up patients: all values low, all high, and all missing."""
@@ -95,7 +99,7 @@ class Model:
         ends = [
             (c.spread.low, c.spread.high, np.nan) if c.spread else (0, 1, np.nan) for c in columns
         ]
-        return tuple(self.risks(np.array(ends, dtype=float).T).tolist())
+        return tuple(self.assessor.predict(np.array(ends, dtype=float).T).tolist())
 
     def passes_check(self) -> bool:
         """Whether the pipeline still computes what it did when it was fitted."""
@@ -105,8 +109,11 @@ class Model:
 def fit_model(recipe: Recipe, dataset: Dataset, origin: Origin) -> Model:
     with threadpool_limits(1):
         fitted = fit_recipe(recipe, dataset, origin.seed)
-    candidates = dataset.features(recipe.backbone).columns
-    columns = tuple(candidates[at] for at in fitted.columns_)
+        block = dataset.features(recipe.backbone)
+        columns = tuple(block.columns[at] for at in fitted.columns_)
+        values = block.values[: len(dataset.labels), fitted.columns_]
+        levels = [column.levels for column in columns]
+        mixture = fit_mixture(values, dataset.labels, levels, dataset.groups)
     manifest = Manifest(
         recipe,
         keep_backbone(replace(dataset.schema, columns=columns), recipe.backbone),
@@ -119,5 +126,6 @@ def fit_model(recipe: Recipe, dataset: Dataset, origin: Origin) -> Model:
         versions=library_versions(),
     )
     reader = ColumnReader(to_json(columns), [column.name for column in columns])
-    model = Model(manifest, Pipeline([("read", reader), ("model", fitted.narrowed())]))
+    averaging = AveragingClassifier.around(fitted.narrowed(), mixture)
+    model = Model(manifest, Pipeline([("read", reader), ("model", averaging)]))
     return replace(model, manifest=replace(manifest, probe=model.probe()))

@@ -14,6 +14,7 @@ from pcos_automl.engine.versions import changed_libraries
 from pcos_automl.errors import ModelError, import_library
 from pcos_automl.model.archive import foreign_types, unpack
 from pcos_automl.model.fitted import Model
+from pcos_automl.model.format1 import upgraded
 from pcos_automl.model.images import WEIGHTS, with_embedding, with_weights
 from pcos_automl.model.manifest import FORMAT, Manifest
 from pcos_automl.serial import from_json, from_plain
@@ -56,7 +57,10 @@ def load_model(folder: str | Path) -> Model:
         with warnings.catch_warnings():
             # What counts is whether the risks are the same, and that is checked.
             warnings.simplefilter("ignore", InconsistentVersionWarning)
-            model = Model(manifest, unpack(content))
+            pipeline = unpack(content)
+            if manifest.format == 1:
+                pipeline = upgraded(pipeline, manifest, folder)
+            model = Model(manifest, pipeline)
             described = _is_described(model)
             works = described and model.passes_check()
     except Exception:  # A library of another version can fail in any way.

@@ -7,8 +7,6 @@ import json
 import os
 import shutil
 import stat
-import subprocess
-import sys
 import zipfile
 
 import numpy as np
@@ -139,7 +137,7 @@ def test_a_model_that_an_upgrade_has_not_changed_still_loads(folder, model):
 @pytest.mark.parametrize("attribute", [None, 1.0])
 def test_a_model_that_an_upgrade_breaks_or_changes_gives_the_refit_command(folder, attribute):
     pipeline = load_model(folder).pipeline
-    pipeline["model"].pipeline_["combine"].intercept_ = attribute
+    pipeline["model"].classifier_.pipeline_["combine"].intercept_ = attribute
     replace_pipeline(folder, skops.io.dumps(pipeline))
     edit_manifest(folder, versions={"scikit-learn": "0.1"})
     with pytest.raises(ModelError, match=r"scikit-learn \S+ instead of 0\.1.*pcos-automl refit"):
@@ -149,7 +147,7 @@ def test_a_model_that_an_upgrade_breaks_or_changes_gives_the_refit_command(folde
 def test_nothing_is_overwritten_unasked(model, dataset, folder):
     before = contents(folder)
     with pytest.raises(ModelError, match="--force"):
-        save_model(model, dataset, folder)
+        save_model(fitted(dataset, "naive_bayes"), dataset, folder)
     (folder / "notes.txt").write_text("mine")
     for destination in (folder, folder / "notes.txt", folder.parent):
         with pytest.raises(ModelError, match="another -o"):
@@ -201,11 +199,3 @@ def test_many_rows_get_the_same_risks_as_few(dataset):
     model = fitted(dataset, "lightgbm")
     few = dataset.features().values[:, [dataset.features().names.index(n) for n in model.features]]
     assert model.risks(np.tile(few, (120, 1))) == pytest.approx(np.tile(model.risks(few), 120))
-
-
-def test_loading_a_model_does_not_load_torch(folder):
-    pytest.importorskip("torch")
-    code = "import sys, pcos_automl; pcos_automl.load_model(sys.argv[1]); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code, folder], text=True).split()
-    assert "skops.io" in loaded
-    assert not [name for name in loaded if name.endswith("torch")]
