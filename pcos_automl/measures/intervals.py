@@ -1,6 +1,6 @@
 """Uncertainty of a metric, with the patient as the unit that is resampled."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,19 +37,24 @@ def refit_widening(folds: int) -> float:
     return float(np.sqrt(1 + folds / (folds - 1))) if folds > 1 else 1.0
 
 
+def resamples(groups: Ints, seed: int = 0) -> Iterator[Floats]:
+    """Resamples of the patients, some at a time, each as a row of weights for the rows."""
+    patient = np.unique_inverse(groups)[1]
+    patients, rows = int(patient.max()) + 1, len(patient)
+    count = int(np.clip(10_000_000 // rows, 200, 2000))
+    at_once = max(1, 250_000 // rows)
+    rng = np.random.default_rng(seed)
+    for start in range(0, count, at_once):
+        drawn = rng.integers(patients, size=(min(at_once, count - start), patients))
+        yield np.array([np.bincount(row, minlength=patients)[patient] for row in drawn], float)
+
+
 def bootstrap(
     predictions: Predictions, groups: Ints, names: Iterable[str] = METRICS, seed: int = 0
 ) -> dict[str, Floats]:
     """Each metric on resamples of the patients. The same groups and seed give the same ones."""
-    patient = np.unique_inverse(groups)[1]
-    patients, rows = int(patient.max()) + 1, len(patient)
-    resamples = int(np.clip(10_000_000 // rows, 200, 2000))
-    at_once = max(1, 250_000 // rows)
-    rng = np.random.default_rng(seed)
     draws: dict[str, list[Floats]] = {name: [] for name in names}
-    for start in range(0, resamples, at_once):
-        drawn = rng.integers(patients, size=(min(at_once, resamples - start), patients))
-        weights = np.array([np.bincount(row, minlength=patients)[patient] for row in drawn], float)
+    for weights in resamples(groups, seed):
         for name, values in draws.items():
             values.append(weighted(name, predictions, weights))
     return {name: np.concatenate(values) for name, values in draws.items()}

@@ -105,8 +105,8 @@ class Store:
             )
 
     def header(self, kind: type[T]) -> T:
-        with self._intact():
-            ((version, text),) = self._select(STUDIES.c.format, STUDIES.c.header)
+        with self.intact():
+            ((version, text),) = self.select(STUDIES.c.format, STUDIES.c.header)
             if version > FORMAT:
                 raise StudyError(
                     f"Study {self.study!r} has format {version}, and this release reads up to "
@@ -120,20 +120,27 @@ class Store:
             connection.execute(change.where(STUDIES.c.study == self.study))
 
     def dataset(self) -> Dataset:
-        with self._intact():
-            ((description, arrays),) = self._select(DATASETS.c.description, DATASETS.c.arrays)
-            return _join(description, _unzip(arrays))
+        with self.intact():
+            ((description, arrays),) = self.select(DATASETS.c.description, DATASETS.c.arrays)
+            return _join(description, unzip_arrays(arrays))
+
+    def set_dataset(self, dataset: Dataset) -> None:
+        """Replace what a search does not learn from, such as findings and dates."""
+        description, arrays = _split(dataset)
+        change = DATASETS.update().values(description=description, arrays=arrays)
+        with self.database.transaction() as connection:
+            connection.execute(change.where(DATASETS.c.study == self.study))
 
     def trials(self, scope: int = MAIN) -> list[Trial]:
-        rows = self._select(TRIALS.c.number, TRIALS.c.trial, where=TRIALS.c.scope == scope)
-        with self._intact():
+        rows = self.select(TRIALS.c.number, TRIALS.c.trial, where=TRIALS.c.scope == scope)
+        with self.intact():
             trials = [from_json(Trial, text) for _, text in sorted(rows)]
             if any(trial.number != at for at, trial in enumerate(trials)):
                 raise ValueError("a trial is missing")
         return trials
 
     def trial_count(self) -> int:
-        return len(self._select(TRIALS.c.number, where=TRIALS.c.scope == MAIN))
+        return len(self.select(TRIALS.c.number, where=TRIALS.c.scope == MAIN))
 
     def add_trial(self, scope: int, trial: Trial, risks: Floats | None) -> None:
         row = {"study": self.study, "scope": scope, "number": trial.number, "trial": to_json(trial)}
@@ -144,35 +151,35 @@ class Store:
     def risks(self, number: int) -> Floats:
         """A completed trial's out-of-fold risks."""
         trial = (TRIALS.c.scope == MAIN) & (TRIALS.c.number == number)
-        with self._intact():
-            return np.frombuffer(self._select(TRIALS.c.risks, where=trial)[0][0], dtype="<f8")
+        with self.intact():
+            return np.frombuffer(self.select(TRIALS.c.risks, where=trial)[0][0], dtype="<f8")
 
     def estimate(self) -> Estimate | None:
-        rows = self._select(ESTIMATES.c.estimate)
-        with self._intact():
+        rows = self.select(ESTIMATES.c.estimate)
+        with self.intact():
             return from_json(Estimate, rows[0][0]) if rows else None
 
     def predictions(self) -> tuple[Predictions, Predictions]:
         """The stored estimate's held-out predictions: ours, then the baseline's."""
-        with self._intact():
-            arrays = _unzip(self._select(ESTIMATES.c.predictions)[0][0])
+        with self.intact():
+            arrays = unzip_arrays(self.select(ESTIMATES.c.predictions)[0][0])
         ours, baseline = (Predictions(**{k: v[at] for k, v in arrays.items()}) for at in (0, 1))
         return ours, baseline
 
     def set_estimate(self, estimate: Estimate, ours: Predictions, baseline: Predictions) -> None:
         both = {name: np.stack([value, vars(baseline)[name]]) for name, value in vars(ours).items()}
-        row = {"study": self.study, "estimate": to_json(estimate), "predictions": _zip(both)}
+        row = {"study": self.study, "estimate": to_json(estimate), "predictions": zip_arrays(both)}
         with self.database.transaction() as connection:
             connection.execute(ESTIMATES.delete().where(ESTIMATES.c.study == self.study))
             connection.execute(ESTIMATES.insert(), row)
 
-    def _select(self, *columns: sql.Column[Any], where: Any = True) -> list[tuple[Any, ...]]:
+    def select(self, *columns: sql.Column[Any], where: Any = True) -> list[tuple[Any, ...]]:
         query = sql.select(*columns).where(columns[0].table.c.study == self.study, where)
         with self.database.transaction() as connection:
             return [tuple(row) for row in connection.execute(query)]
 
     @contextmanager
-    def _intact(self) -> Iterator[None]:
+    def intact(self) -> Iterator[None]:
         try:
             yield
         except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
@@ -188,7 +195,7 @@ def create_tables(database: Database) -> None:
             connection.execute(sql.schema.CreateTable(table, if_not_exists=True))
 
 
-def _zip(arrays: Mapping[str, Any]) -> bytes:
+def zip_arrays(arrays: Mapping[str, Any]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in arrays.items():
@@ -197,7 +204,7 @@ def _zip(arrays: Mapping[str, Any]) -> bytes:
     return buffer.getvalue()
 
 
-def _unzip(blob: bytes) -> dict[str, Any]:
+def unzip_arrays(blob: bytes) -> dict[str, Any]:
     return dict(np.load(io.BytesIO(blob), allow_pickle=False))
 
 
@@ -209,7 +216,7 @@ def _split(dataset: Dataset) -> tuple[str, bytes]:
         arrays[str(len(arrays))] = array
         return str(len(arrays) - 1)
 
-    return to_json(dataset, set_aside), _zip(arrays)
+    return to_json(dataset.without_quotes(), set_aside), zip_arrays(arrays)
 
 
 def _join(description: str, arrays: Mapping[str, Any]) -> Dataset:
