@@ -19,13 +19,17 @@ _FLAGS = {
     "site": ("COLUMN", "The column that says where a patient was seen. Never a feature."),
     "ids_per_site": (None, "Each site numbers its own patients."),
     "drop": ("COLUMN", "Leave out a column, set:ultrasound or set:laboratory. Repeatable."),
-    "keep": ("COLUMN", "Use a column that would be left out or stop the search. Repeatable."),
+    "keep": (
+        "COLUMN",
+        "Use a column as it is, or pass a stop: resampled, similar-rows. Repeatable.",
+    ),
     "categorical": ("COLUMN", "Read a column's values as categories. Repeatable."),
     "missing": ("COLUMN=VALUE", "A code that means not measured. Repeatable."),
-    "sheet": ("NAME", "The sheet to read. Repeat it to stack sheets."),
+    "sheet": ("NAME", "The sheet or R data frame to read. Repeat it to stack sheets."),
+    "no_header": (None, "The first row is a patient. The last column is the outcome."),
     "separator": ("CHARACTER", "A text file's separator, or tab or space, if it is misjudged."),
     "decimal": ("point|comma", "The decimal mark, where 1,234 could be read two ways."),
-    "encoding": ("NAME", "A text file's encoding, such as cp1252, if it is misjudged."),
+    "encoding": ("NAME", "A text file's encoding, such as cp1251, if not Unicode or Western."),
 }
 
 Command = Callable[..., None]

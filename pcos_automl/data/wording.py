@@ -1,9 +1,14 @@
 """The phrases that messages about data share."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 
 LONGEST_QUOTE = 70
+_REPEATABLE_FLAGS = {"drop", "keep", "categorical", "missing", "sheet", "require"}
+_SWITCHES = {"allow_scale_shift", "no_header", "ids_per_site", "force"}
+# Quoted text comes first, so that a flag inside a user's own words stays as it is.
+_FLAG = re.compile(r'"[^"]*"|(?<![\w-])--([a-z][a-z-]+)(?: ("[^"]*"|point\b|comma\b))?')
 
 
 def quoted(text: str) -> str:
@@ -27,3 +32,20 @@ def named(names: Iterable[str], most: int = 10) -> str:
 def counted(count: int, noun: str) -> str:
     """Such as "1 row" or "2,000 rows"."""
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def for_python(message: str) -> str:
+    """The message with parameters in place of flags: `drop=["Age"]` for `--drop "Age"`."""
+
+    def parameter(flag: re.Match[str]) -> str:
+        if not flag[1]:
+            return flag[0]
+        name, value = flag[1].replace("-", "_"), flag[2]
+        if name in _SWITCHES:
+            return f"{name}=True"
+        if not value:
+            return f"{name}="
+        value = '"' + value.strip('"') + '"'
+        return f"{name}=[{value}]" if name in _REPEATABLE_FLAGS else f"{name}={value}"
+
+    return _FLAG.sub(parameter, message)

@@ -10,6 +10,8 @@ MISSING = frozenset(
 # These are answers in a column of words ("Exercise: none"), and gaps in a column of numbers.
 NO_NUMBER = frozenset(
     {"-", "\N{EM DASH}", "none", "unknown", "missing", "nd", "n/d", "not done", "not available"}
+    | {"pending", "awaited", "not measured", "not recorded", "not known", "not answered"}
+    | {"refused", "no answer", "don't know", "do not know"}
 )
 _SPREADSHEET_ERROR = re.compile(r"#[^\W\d][^#]*[?!]|#n/?[advb]|#+|err:\d+")
 
@@ -17,6 +19,8 @@ YES, NO = "1", "0"
 _ANSWERS = {
     **dict.fromkeys(["yes", "y", "true", "positive", "pos", "present", "+"], YES),
     **dict.fromkeys(["no", "n", "false", "negative", "neg", "absent", "-"], NO),
+    "checked": YES,
+    "unchecked": NO,
     **dict.fromkeys(["ja", "wahr", "oui", "vrai", "si", "sí", "sim", "verdadero"], YES),
     **dict.fromkeys(["nein", "nee", "falsch", "non", "faux", "não", "nao", "falso"], NO),
 }

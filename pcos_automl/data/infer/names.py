@@ -34,6 +34,14 @@ class Header:
                 return positions[0]
         return None
 
+    def has(self, name: str) -> bool:
+        """Whether any column is spelled like `name`."""
+        return any((key := form(name)) and key in self._index(form) for form in _STRICT_TO_LOOSE)
+
+    def repeats(self) -> list[list[int]]:
+        """The positions of each set of columns that share a name."""
+        return [positions for positions in self._index(fold).values() if len(positions) > 1]
+
     def require(self, name: str, option: str) -> int:
         """The position of the column that an option names."""
         position = self.find(name)
@@ -50,7 +58,7 @@ class Header:
 
     def require_distinct(self) -> None:
         """Refuse a header that names a column twice."""
-        for positions in self._index(fold).values():
+        for positions in self.repeats():
             self._require_one(positions)
 
     def _require_one(self, positions: list[int]) -> None:

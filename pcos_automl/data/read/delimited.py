@@ -17,11 +17,9 @@ from pcos_automl.data.read.grid import HEAD_ROWS, Grid
 from pcos_automl.data.read.limits import require_within_limits
 from pcos_automl.errors import DataError
 
-# What spreadsheets save in. A table's few words are too little to tell rarer encodings apart.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030"),
-)
+# A table's few words are too little to tell code pages apart: offered several, chardet takes
+# most Western headers for another. So any other code page has to be named.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SEPARATORS = [",", ";", "\t", "|"]
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
 _SNIFFED_LETTERS = 20_000
@@ -36,8 +34,8 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     ).get("encoding")
     if encoding is None:
         raise DataError(
-            "The file is neither text nor a workbook. Save it as CSV (UTF-8) or xlsx, or name "
-            "its encoding with --encoding."
+            "The file is neither text nor in a format that is read. Save it as CSV (UTF-8) or "
+            "xlsx, or name its encoding with --encoding."
         )
     try:
         return content.decode(encoding), encoding

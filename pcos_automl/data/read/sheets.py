@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from pcos_automl.data.dataset import Finding
 from pcos_automl.data.infer.target import is_usual_target
+from pcos_automl.data.options import DataOptions
 from pcos_automl.data.read.cells import as_text, joined
 from pcos_automl.data.read.grid import Grid
 from pcos_automl.data.read.layout import find_table
@@ -15,23 +16,29 @@ from pcos_automl.data.read.limits import require_within_limits
 from pcos_automl.data.read.numbers import is_number
 from pcos_automl.data.read.table import SHEET, Table
 from pcos_automl.data.spelling import compact, fold
-from pcos_automl.data.wording import named, quoted
+from pcos_automl.data.units import conversion, split_unit
+from pcos_automl.data.wording import listed, named, quoted
 from pcos_automl.errors import DataError
 
 
-def choose_sheets(grids: list[Grid], chosen: Sequence[str], wanted: Sequence[str]) -> Table:
-    """The `chosen` sheets stacked, or else the one sheet that holds the data."""
+def choose_sheets(grids: list[Grid], options: DataOptions, wanted: Sequence[str]) -> Table:
+    """The sheets that the options name, stacked, or else the visible sheet that holds the data."""
     if not grids:
         raise DataError("The workbook is empty. Export the table again.")
+    chosen = list(dict.fromkeys(_sheet_name(grids, name) for name in options.sheet))
+    hidden = [grid.name for grid in grids if grid.hidden and grid.name not in chosen]
+    grids = [grid for grid in grids if grid.name not in hidden]
+    if not grids:
+        raise DataError(f"Every filled sheet is hidden: {named(hidden)}. Name one with --sheet.")
     tables, faults = {}, {}
     for grid in grids:
         try:
-            tables[grid.name] = find_table(grid)
+            tables[grid.name] = find_table(grid, no_header=options.no_header).with_distinct_names()
         except DataError as error:
             faults[grid.name] = DataError(f"Sheet {quoted(grid.name)}: {error}")
-    names = list(dict.fromkeys(_sheet_name(grids, name) for name in chosen))
+    names = chosen
     if not names and tables:
-        names = [max(tables, key=lambda name: _promise(tables[name], wanted))]
+        names = [max(tables, key=lambda name: _likelihood_of_data(tables[name], wanted))]
     for name in names or faults:
         if name in faults:
             raise faults[name]
@@ -41,14 +48,15 @@ def choose_sheets(grids: list[Grid], chosen: Sequence[str], wanted: Sequence[str
     twins = [name for name in others if name in tables and _are_twins(tables[name], table)]
     if twins and not chosen:
         alike = [grid.name for grid in grids if grid.name in names + twins]
-        options = " ".join(f"--sheet {quoted(name)}" for name in alike)
+        flags = " ".join(f"--sheet {quoted(name)}" for name in alike)
         raise DataError(
             f"The sheets {named(alike)} have the same headers. Choose one with --sheet, or stack "
-            f"them with {options}."
+            f"them with {flags}."
         )
-    if not others:
+    if not others and not hidden:
         return table
-    message = f"Read {named(names)}. Not read: {named(others)}; --sheet chooses."
+    unread = [*map(quoted, others), *(f"{quoted(name)} (hidden)" for name in hidden)]
+    message = f"Read {named(names)}. Not read: {listed(unread, len(unread))}; --sheet chooses."
     if twins:
         message += f" The same headers are in {named(twins)}."
     return replace(table, findings=(Finding("sheets", message), *table.findings))
@@ -64,7 +72,7 @@ def _sheet_name(grids: list[Grid], name: str) -> str:
     )
 
 
-def _promise(table: Table, wanted: Sequence[str]) -> tuple[bool, int, float]:
+def _likelihood_of_data(table: Table, wanted: Sequence[str]) -> tuple[bool, int, float]:
     """Instructions and codebooks lack the wanted columns, and are mostly words."""
     own = {compact(name) for name in table.names}
     found = sum(compact(name) in own for name in wanted)
@@ -84,7 +92,6 @@ def _stack(tables: list[Table]) -> Table:
         return tables[0]
     names: dict[str, str] = {}
     for table in tables:
-        table.header.require_distinct()
         for name in table.names:
             if tables[0].header.find(name) is None or table is tables[0]:
                 names.setdefault(fold(name), name)
@@ -97,6 +104,7 @@ def _stack(tables: list[Table]) -> Table:
     parts = []
     for table in tables:
         positions = {name: table.header.find(name) for name in names.values()}
+        _require_same_units(table, positions)
         empty = np.full(len(table), np.nan)
         cells = [empty if at is None else table.cells[at] for at in positions.values()]
         parts.append([*cells, pa.array([table.name] * len(table), pa.string())])
@@ -110,4 +118,17 @@ def _stack(tables: list[Table]) -> Table:
         np.concatenate([table.rows for table in tables]),
         tables[0].decimal,
         tuple(findings),
+        tables[0].variables,
     )
+
+
+def _require_same_units(table: Table, positions: dict[str, int | None]) -> None:
+    for name, at in positions.items():
+        if at is None:
+            continue
+        units = split_unit(table.names[at])[1], split_unit(name)[1]
+        if all(units) and conversion(*units) != 1:
+            raise DataError(
+                f"Sheet {quoted(table.name)} has {quoted(table.names[at])} where another has "
+                f"{quoted(name)}. Convert them to one unit before stacking the sheets."
+            )

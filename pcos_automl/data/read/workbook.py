@@ -1,44 +1,79 @@
 """xlsx, xls and ods workbooks."""
 
+import io
 import zipfile
-from pathlib import Path
+from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
+import numpy as np
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    PasswordError,
+    SheetMetadata,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from pcos_automl.data.read.cells import from_values
-from pcos_automl.data.read.grid import Grid
+from pcos_automl.data.read.appearance import Appearance, appearances
+from pcos_automl.data.read.cells import Cells, from_values
+from pcos_automl.data.read.grid import Grid, Merge
 from pcos_automl.data.read.limits import TOO_LARGE, require_within_limits
 from pcos_automl.errors import DataError
 
 
-def workbook_grids(path: Path) -> list[Grid]:
+def workbook_grids(content: bytes) -> list[Grid]:
     """The cells of each worksheet that has any."""
+    parts: dict[str, Appearance] = {}
+    is_ods = False
     try:
-        if zipfile.is_zipfile(path):
-            _require_small_archive(path)
-        # A file object makes calamine go by the content, whatever the suffix says.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-            return [grid for name in names if (grid := _grid(book, name)).columns]
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            if content.startswith(b"PK"):
+                with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                    require_within_limits(size=sum(part.file_size for part in archive.infolist()))
+                    parts, is_ods = appearances(archive), "content.xml" in archive.namelist()
+            grids = [
+                _grid(book, sheet, parts.get(sheet.name, Appearance()), is_ods)
+                for sheet in book.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet
+            ]
     except PasswordError:
-        raise DataError(f"{path.name} is protected by a password. Save a copy without.") from None
-    except (CalamineError, zipfile.BadZipFile) as error:
+        raise DataError("The workbook is protected by a password. Save a copy without.") from None
+    except CalamineError as error:
         if "limit exceeded" in str(error):
             raise DataError(f"{error}. {TOO_LARGE}") from None
-        raise DataError(
-            f"{path.name} is damaged, or is not an xlsx, xls or ods workbook ({error}). If it is "
-            "an archive, unpack it; otherwise save it again as xlsx or CSV."
-        ) from None
+        raise
+    return [grid for grid in grids if grid.columns]
 
 
-def _require_small_archive(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        require_within_limits(size=sum(part.file_size for part in archive.infolist()))
-
-
-def _grid(book: CalamineWorkbook, name: str) -> Grid:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+def _grid(book: CalamineWorkbook, facts: SheetMetadata, shown: Appearance, is_ods: bool) -> Grid:
+    sheet = book.get_sheet_by_name(facts.name, load_merged_cells=not is_ods)
     require_within_limits(rows=sheet.height, columns=sheet.width)
     rows = sheet.to_python(empty_as_none=True, preserve_errors=False)
-    first_row = sheet.start[0] + 1 if sheet.start else 1
-    return Grid(name, [from_values(column) for column in zip(*rows, strict=True)], first_row)
+    top, left = sheet.start or (0, 0)
+    columns = [
+        _cells(values, [row - top for row in shown.percentages.get(left + at, ())])
+        for at, values in enumerate(zip(*rows, strict=True))
+    ]
+    merges = shown.merges
+    if not is_ods:
+        merges = [Merge(start[1], start[0], end[0]) for start, end in sheet.merged_cell_ranges]
+    hidden = np.zeros(top + len(rows), dtype=bool)
+    for span in shown.hidden_rows:
+        hidden[span.start : span.stop] = True
+    return Grid(
+        facts.name,
+        columns,
+        top + 1,
+        hidden=facts.visible != SheetVisibleEnum.Visible,
+        hidden_rows=np.flatnonzero(hidden[top:]),
+        merges=[Merge(own.column - left, own.first - top, own.last - top) for own in merges],
+    )
+
+
+def _cells(values: tuple[Any, ...], percentages: list[int]) -> Cells:
+    """A percentage is read as it is shown, 48% and not 0.48, as it would be from a CSV."""
+    cells = list(values)
+    for row in percentages:
+        if 0 <= row < len(cells) and type(cells[row]) in (float, int):
+            cells[row] = f"{cells[row] * 100:.8f}%"
+    return from_values(cells)
