@@ -1,5 +1,6 @@
 """`pcos-automl dashboard`."""
 
+import time
 from contextlib import suppress
 from typing import Annotated
 
@@ -16,14 +17,10 @@ def dashboard(
     ] = None,
 ) -> None:
     """Browse the studies in optuna-dashboard, on this computer only."""
-    from pcos_automl.study.dashboard.server import serve
-    from pcos_automl.study.database import Database
+    from pcos_automl.api.dashboard import serve_dashboard
 
-    database = Database(storage)
-
-    def announce(address: str) -> None:
-        typer.echo(f"Dashboard of {database.label}. Ctrl-C stops it.", err=True)
+    with suppress(KeyboardInterrupt), serve_dashboard(storage, port=port) as address:
+        typer.echo("The dashboard is running. Ctrl-C stops it.", err=True)
         typer.echo(address)
-
-    with suppress(KeyboardInterrupt):
-        serve(database, port, announce)
+        while True:  # On Windows, Ctrl-C ends a sleep but not a wait for a thread.
+            time.sleep(3600)

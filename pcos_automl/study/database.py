@@ -13,6 +13,7 @@ import filelock
 import sqlalchemy as sql
 
 from pcos_automl.errors import OptionError, StudyError, import_library
+from pcos_automl.study.advisory_lock import AdvisoryLock
 
 DEFAULT_FILE = Path("studies", "studies.db")
 MEMORY = "sqlite://"
@@ -47,6 +48,7 @@ class Database:
                 f"There are no studies at {self.file}. Search first, or give --storage."
             )
         self.engine = sql.create_engine(self.url, **self.engine_options)
+        self._held: list[AdvisoryLock] = []
         weakref.finalize(self, self.engine.dispose)
 
     @property
@@ -71,6 +73,8 @@ class Database:
     def transaction(self) -> Iterator[sql.Connection]:
         with self.guard(), self.engine.begin() as connection:
             yield connection
+            for lock in self._held:  # Nothing is committed by a writer that has lost its lock.
+                lock.confirm()
 
     @contextmanager
     def guard(self) -> Iterator[None]:
@@ -105,23 +109,23 @@ class Database:
             yield
         else:
             with self.guard():
-                connection = self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+                held = AdvisoryLock(self.engine, int(digest, 16), study)
+                if not held.acquire(wait=wait):
+                    raise busy
+            self._held.append(held)
             try:
-                key = sql.cast(int(digest, 16), sql.BigInteger)
-                take = sql.func.pg_advisory_lock if wait else sql.func.pg_try_advisory_lock
-                with self.guard():
-                    if connection.scalar(sql.select(take(key))) is False:
-                        raise busy
                 yield
             finally:
-                connection.invalidate()  # Ending the session frees its lock.
-                connection.close()
+                self._held.remove(held)
+                held.release()
 
     def _explain(self, cause: str) -> str:
         cause = cause.strip().partition("\n")[0]
         if self.file and _DAMAGE.search(cause):
             cause = cause.partition(" with text")[0]  # The rest quotes the damaged cell.
             remedy = "The file is damaged or holds no studies: restore a copy, or move it away."
+        elif "duplicate key" in cause:
+            remedy = "Another run has written to this study meanwhile. Run the command again."
         elif "is locked" in cause:
             remedy = "Close the program that holds it, and run the command again."
         elif self.file:

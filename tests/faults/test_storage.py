@@ -10,12 +10,10 @@ import urllib.request
 from contextlib import closing
 from dataclasses import replace
 
-import optuna
 import pytest
 
 from pcos_automl.data.demo import demo_frame
 from pcos_automl.errors import OptionError, StudyError
-from pcos_automl.study.dashboard.view import optuna_storage
 from pcos_automl.study.database import Database
 from pcos_automl.study.study import open_study
 from tests.cohorts import cohort
@@ -132,31 +130,10 @@ def test_a_file_that_is_no_database_is_left_as_it_was(tmp_path):
     assert stat.S_IMODE(path.stat().st_mode) == 0o640
 
 
-def test_a_study_that_is_deleted_in_the_dashboard_comes_back(storage, unbroken_file):
-    def delete(number):
-        if number == 2:
-            optuna.delete_study(study_name="study", storage=optuna_storage(Database(storage)))
-
-    search(storage, 4, on_trial=delete)
-    assert optuna_trials(storage) == optuna_trials(unbroken_file)[:4]
-    delete(2)
-    search(storage, 6)
-    assert optuna_trials(storage) == optuna_trials(unbroken_file)
-
-
-def test_somebody_elses_optuna_study_is_not_written_to(storage):
-    view = optuna_storage(Database(storage, create=True))
-    theirs = optuna.create_study(storage=view, study_name="study")
-    theirs.add_trial(optuna.trial.create_trial(value=1.0))
-    with pytest.raises(StudyError, match="Another Optuna study"):
-        search(storage, 2, stability=False)
-    assert len(optuna_trials(storage)) == 1
-
-
-def test_tables_of_another_optuna_are_named(copy):
+def test_tables_of_another_optuna_are_named_and_stop_no_search(copy, caplog):
     execute(copy, "UPDATE alembic_version SET version_num = 'v2.4.0.a'")
-    with pytest.raises(StudyError, match=r"copy\.db.*optuna storage upgrade"):
-        search(copy, 7)
+    assert len(search(copy, 7).trials) == 7
+    assert "copy.db" in caplog.text and "optuna storage upgrade" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,15 @@
 """Studies in a real PostgreSQL server. PCOS_AUTOML_POSTGRES is its URL, with a password."""
 
 import os
+import time
 import uuid
+from contextlib import ExitStack
 
 import pytest
 import sqlalchemy as sql
 
 from pcos_automl.errors import StudyError
+from pcos_automl.study import advisory_lock
 from pcos_automl.study.database import Database
 from tests.faults.studies import (
     optuna_trials,
@@ -79,14 +82,55 @@ def test_a_running_study_refuses_a_second_search_but_not_another_study(url):
     assert stored_trials(url, "other") == stored_trials(url, "study")[:2]
 
 
-def test_a_search_outlasts_the_loss_of_its_connections(url):
-    def disconnect(number):
-        others = "datname = current_database() AND pid <> pg_backend_pid()"
-        statement = f"SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE {others}"
-        assert number != 1 or run_sql(url, statement)
+def disconnect_everyone(url):
+    others = "datname = current_database() AND pid <> pg_backend_pid()"
+    statement = f"SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE {others}"
+    assert run_sql(url, statement)
 
-    search(url, 4, on_trial=disconnect)
+
+def assert_running(url):
+    with pytest.raises(StudyError, match="already running"), Database(url).lock("study"):
+        pass
+
+
+def test_a_search_outlasts_the_loss_of_its_connections_and_keeps_its_lock(url):
+    def meanwhile(number):
+        (disconnect_everyone if number == 1 else assert_running)(url)
+
+    search(url, 4, on_trial=meanwhile)
     assert len(stored_trials(url)) == len(optuna_trials(url)) == 4
+
+
+def test_the_servers_idle_timeout_frees_no_lock(url, monkeypatch):
+    monkeypatch.setattr(advisory_lock, "_SECONDS_BETWEEN_CHECKS", 600)
+    run_sql(url, f"ALTER DATABASE {sql.make_url(url).database} SET idle_session_timeout = 1500")
+    with Database(url).lock("study"):
+        time.sleep(2)
+        assert_running(url)
+
+
+def test_a_lost_lock_is_taken_again_during_a_long_trial(url):
+    with Database(url).lock("study"):
+        disconnect_everyone(url)
+        for _ in range(300):
+            if run_sql(url, "SELECT 1 FROM pg_locks WHERE locktype = 'advisory'"):
+                break
+            time.sleep(0.1)
+        assert_running(url)
+
+
+def test_a_search_whose_lock_was_taken_writes_no_more(url, monkeypatch):
+    monkeypatch.setattr(advisory_lock, "_SECONDS_BETWEEN_CHECKS", 600)
+    with ExitStack() as rival:
+
+        def take_over(number):
+            if number == 1:
+                disconnect_everyone(url)
+                rival.enter_context(Database(url).lock("study"))
+
+        with pytest.raises(StudyError, match="another run has taken it over"):
+            search(url, 4, on_trial=take_over)
+    assert len(stored_trials(url)) == 2
 
 
 @pytest.mark.parametrize(

@@ -1,31 +1,38 @@
-"""Serve optuna-dashboard to this computer only, and keep the studies' notes fresh."""
+"""Serve optuna-dashboard to this computer only, and keep the studies' notes and figures fresh."""
 
+import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from socketserver import ThreadingMixIn
 from typing import Any
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+import optuna
 import optuna_dashboard
 from optuna.storages import BaseStorage
 
 from pcos_automl.errors import OptionError, StudyError
-from pcos_automl.study.dashboard.note import write_note
-from pcos_automl.study.dashboard.view import optuna_storage
+from pcos_automl.study.dashboard.note import publish
+from pcos_automl.study.dashboard.storage import STATUS, is_view, name_objectives, optuna_storage
 from pcos_automl.study.database import Database
 from pcos_automl.study.store import study_names
 from pcos_automl.study.study import Study
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8080
-_SECONDS_BETWEEN_NOTES = 10
+_SECONDS_BETWEEN_REFRESHES = 10
+# The dashboard sets each of a trial's attributes on one line, however long.
+_WRAP_LINES = b"<style>main p { white-space: normal !important; overflow-wrap: anywhere }</style>"
 
 
 class _Server(ThreadingMixIn, WSGIServer):
     daemon_threads = True
+    # Elsewhere this frees a port that was just closed. On Windows it shares one that is in use.
+    allow_reuse_address = sys.platform != "win32"
+    allow_reuse_port = False
 
 
 class _QuietHandler(WSGIRequestHandler):
@@ -33,37 +40,51 @@ class _QuietHandler(WSGIRequestHandler):
         """The page polls, so a line for each request would flood the terminal."""
 
 
-def serve(database: Database, port: int | None, announce: Callable[[str], None]) -> None:
-    """Serve until interrupted. `announce` gets the address once the server listens."""
-    # The importance plot warns once for each setting that few trials tried, at every refresh.
-    warnings.filterwarnings("ignore", "Some regimes for parameter")
+@contextmanager
+def serving(database: Database, port: int | None) -> Iterator[str]:
+    """Serve in the background until the block ends, and give the address."""
     storage = optuna_storage(database)
-    written: dict[str, object] = {}
-    _refresh_notes(database, storage, written)
+    published: dict[str, object] = {}
     stopped = threading.Event()
 
     def keep_fresh() -> None:
-        while not stopped.wait(_SECONDS_BETWEEN_NOTES):
+        while not stopped.wait(_SECONDS_BETWEEN_REFRESHES):
             with suppress(StudyError):  # The database may be back by the next round.
-                _refresh_notes(database, storage, written)
+                _refresh(database, storage, published)
 
-    with _listen(_local_only(optuna_dashboard.wsgi(storage)), port) as server:
-        threading.Thread(target=keep_fresh, daemon=True).start()
+    app = _local_only(_wrapping_lines(optuna_dashboard.wsgi(storage)))
+    with _listen(app, port) as server, warnings.catch_warnings():
+        # The importance plot warns once for each setting that few trials tried, at every refresh.
+        warnings.filterwarnings("ignore", "Some regimes for parameter")
+        _refresh(database, storage, published)
+        threads = [
+            threading.Thread(target=job, daemon=True) for job in (server.serve_forever, keep_fresh)
+        ]
+        for thread in threads:
+            thread.start()
         try:
-            announce(f"http://{LOOPBACK}:{server.server_port}/")
-            server.serve_forever()
+            yield f"http://{LOOPBACK}:{server.server_port}/"
         finally:
             stopped.set()
+            server.shutdown()
+            for thread in threads:
+                thread.join()
 
 
-def _refresh_notes(database: Database, storage: BaseStorage, written: dict[str, object]) -> None:
+def _refresh(database: Database, storage: BaseStorage, published: dict[str, object]) -> None:
     for name in study_names(database):
-        with suppress(StudyError):  # One damaged study must not hide the others.
+        # A study that is damaged, or whose view is being rebuilt, must not hide the others.
+        with suppress(StudyError, KeyError), database.guard():
             study = Study(database, name)
-            state = repr((study.header.goal, study.store.trial_count(), study.store.estimate()))
-            if written.get(name) != state:
-                write_note(study, storage)
-                written[name] = state
+            if not is_view(storage, name, study.header.fingerprint):
+                continue
+            view, store = optuna.Study(name, storage), study.store
+            status = view.user_attrs.get(STATUS)
+            state = repr((status, study.header.goal, store.trial_count(), store.estimate()))
+            if published.get(name) != state:
+                name_objectives(view, study.settings)
+                publish(study, storage)
+                published[name] = state
 
 
 def _listen(app: WSGIApplication, port: int | None) -> WSGIServer:
@@ -85,3 +106,27 @@ def _local_only(app: WSGIApplication) -> WSGIApplication:
         return [f"Open the dashboard as {LOOPBACK} or localhost.".encode()]
 
     return checked
+
+
+def _wrapping_lines(app: WSGIApplication) -> WSGIApplication:
+    """Add our one rule of style to the end of each HTML page."""
+
+    def styled(environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
+        ending = b""
+
+        def start(status: str, headers: list[tuple[str, str]], error: Any = None) -> Any:
+            nonlocal ending
+            if status.startswith("200") and "text/html" in dict(headers).get("Content-Type", ""):
+                ending = _WRAP_LINES
+                headers = [header for header in headers if header[0] != "Content-Length"]
+            return start_response(status, headers, error)
+
+        body = app(environ, start)
+        try:
+            yield from body
+            yield ending
+        finally:
+            if hasattr(body, "close"):  # As WSGI asks: it may hold a file.
+                body.close()
+
+    return styled
