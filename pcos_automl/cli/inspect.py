@@ -69,8 +69,9 @@ def describe_briefly(dataset: "Dataset") -> list[str]:
 def _summary(dataset: "Dataset") -> list[str]:
     target, rows, positives = dataset.schema.target, len(dataset.labels), int(dataset.labels.sum())
     columns = len(dataset.schema.columns)
-    features = ["an image each"] * bool(dataset.scans)
-    features += [counted(columns, "feature")] * bool(columns or not features)
+    features = ["an image each"] if dataset.scans else []
+    if columns or not features:
+        features.append(counted(columns, "feature"))
     return [
         f"{dataset.name}{' (synthetic)' if dataset.synthetic else ''}: {counted(rows, 'row')} in "
         f"{counted(int(dataset.groups.max()) + 1, 'patient group')}, "

@@ -25,7 +25,7 @@ def cache_folder() -> Path:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ArrayCache:
     """One kind of array, a file for each key. A fault costs time, never a result."""
 
     name: str

@@ -16,7 +16,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from pcos_automl.data.images.cache import Shelf
+from pcos_automl.data.images.cache import ArrayCache
 from pcos_automl.data.images.matching import (
     MIN_AGREEMENT,
     Sketch,
@@ -33,7 +33,7 @@ NEIGHBOURS = 6
 WORD_BITS = 24
 WORDS_PER_KEYPOINT = 8
 PLANES = np.random.default_rng(0).normal(size=(128, WORDS_PER_KEYPOINT * WORD_BITS))
-SHELF = Shelf("copies")
+CACHE = ArrayCache("copies")
 
 
 def find_sources(scans: Sequence[Scan]) -> Ints:
@@ -41,10 +41,10 @@ def find_sources(scans: Sequence[Scan]) -> Ints:
     by_digest = {scan.digest: scan for scan in scans}
     digests, positions = np.unique([scan.digest for scan in scans], return_inverse=True)
     key = hashlib.sha256("".join(digests).encode()).hexdigest()
-    sources = SHELF.get(key)
+    sources = CACHE.get(key)
     if sources is None:
         sources = _group([by_digest[digest] for digest in digests])
-        SHELF.put(key, sources)
+        CACHE.put(key, sources)
     return np.asarray(sources[positions], np.int64)
 
 

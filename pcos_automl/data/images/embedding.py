@@ -11,7 +11,7 @@ from PIL import Image
 
 from pcos_automl.data.dataset import Block
 from pcos_automl.data.images.augmentation import views
-from pcos_automl.data.images.cache import Shelf
+from pcos_automl.data.images.cache import ArrayCache
 from pcos_automl.data.images.network import Network
 from pcos_automl.data.images.progress import progress
 from pcos_automl.data.images.scans import Scan
@@ -43,7 +43,7 @@ def _encode(
     kind: str,
     compute: Callable[[Sequence[Image.Image]], Floats],
 ) -> Floats:
-    shelf = Shelf(f"{network.backbone.digest[:32]}-{network.side}-{kind}")
+    cache = ArrayCache(f"{network.backbone.digest[:32]}-{network.side}-{kind}")
     rows = defaultdict(list)
     for row in range(len(scans) * (copies + 1)):
         number, position = divmod(row, len(scans))
@@ -59,7 +59,7 @@ def _encode(
     missing = []
     for key, (row, *_) in rows.items():
         number, position = divmod(row, len(scans))
-        if (stored := shelf.get(key)) is None:
+        if (stored := cache.get(key)) is None:
             missing.append((scans[position], number))
         else:
             place(key, stored)
@@ -72,7 +72,7 @@ def _encode(
             images += views(scan, network.side, [number for _, number in wanted])
         features = compute(images)
         for view, one in zip(batch, features, strict=True):
-            shelf.put(_key(*view), one)
+            cache.put(_key(*view), one)
         return features
 
     # A scan's copies go together, so that it is decoded once.

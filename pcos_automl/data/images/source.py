@@ -66,8 +66,11 @@ def open_rows(table: Table, column: str, path: Path) -> tuple[dict[int, Scan], s
     reasons = (fault or f"{table.place(at)} names no image" for at, fault in faults.items())
     unread = listed(reasons, len(faults), 50 if scans else 3)
     if not scans:
-        advice = f" Paths start from the table's folder; --drop {quoted(column)} ignores them."
-        raise DataError(f"No image can be read: {unread}.{advice * (not path.is_dir())}")
+        message = f"No image can be read: {unread}."
+        if not path.is_dir():
+            message += " Paths start from the table's folder;"
+            message += f" --drop {quoted(column)} ignores them."
+        raise DataError(message)
     return scans, f"{counted(len(faults), 'image')} cannot be read: {unread}." if faults else ""
 
 
