@@ -28,15 +28,16 @@ def inspect(
 ) -> None:
     """Show how a file is read, and what is wrong with it."""
     from pcos_automl.api.dataset import load_dataset
+    from pcos_automl.api.inspection import inspection
     from pcos_automl.cli.output import out, print_json, table
 
     dataset = load_dataset(data, data_options, embed=False)
-    document = _document(dataset)
+    document = inspection(dataset)
     if as_json:
         print_json(document)
         return
     out.print("\n".join(_summary(dataset)))
-    features = [(f["name"], f["kind"], f["missing"], _values(f)) for f in document["features"]]
+    features = [(_title(f), f["kind"], f["missing"], _values(f)) for f in document["features"]]
     dropped = [(column.name, column.reason) for column in dataset.dropped]
     for headers, rows in (
         (("Feature", "Kind", "Missing", "Values"), features),
@@ -73,46 +74,18 @@ def _summary(dataset: "Dataset") -> list[str]:
     if columns or not features:
         features.append(counted(columns, "feature"))
     return [
-        f"{dataset.name}{' (synthetic)' if dataset.synthetic else ''}: {counted(rows, 'row')} in "
-        f"{counted(int(dataset.groups.max()) + 1, 'patient group')}, "
+        f"{dataset.name}{' (synthetic)' if dataset.synthetic else ''}: {dataset.size}, "
         f"{' and '.join(features)}.",
         f"Outcome {quoted(target.name)}: {positives:,} positive ({named(target.positive, 50)}), "
         f"{rows - positives:,} negative ({named(target.negative, 50)}).",
     ]
 
 
+def _title(feature: dict[str, Any]) -> str:
+    return ("{name} ({label})" if feature["label"] else "{name}").format_map(feature)
+
+
 def _values(feature: dict[str, Any]) -> str:
-    if feature["range"]:
-        return "{:g} to {:g}".format(*feature["range"])
-    return listed(feature["categories"], len(feature["categories"]), 8)
-
-
-def _document(dataset: "Dataset") -> dict[str, Any]:
-    from dataclasses import asdict
-
-    import numpy as np
-
-    block, target = dataset.features(), dataset.schema.target
-    missing = np.isnan(block.values[: len(dataset.labels)]).sum(axis=0).tolist()
-    return {
-        "rows": len(dataset.labels),
-        "target": target.name,
-        "positive": target.positive,
-        "negative": target.negative,
-        "positives": int(dataset.labels.sum()),
-        "groups": int(dataset.groups.max()) + 1,
-        "site": dataset.site,
-        "synthetic": dataset.synthetic,
-        "features": [
-            {
-                "name": column.name,
-                "kind": column.kind,
-                "missing": count,
-                "categories": column.labels,
-                "range": column.spread and (column.spread.minimum, column.spread.maximum),
-            }
-            for column, count in zip(block.columns, missing, strict=True)
-        ],
-        "dropped": [asdict(column) for column in dataset.dropped],
-        "findings": [asdict(finding) for finding in dataset.findings],
-    }
+    if feature["range"] and not feature["allowed"]:
+        return "{:g} to {:g} {}".format(*feature["range"], feature["unit"]).strip()
+    return listed(feature["allowed"], len(feature["allowed"]), 8)

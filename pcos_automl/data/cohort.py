@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from pcos_automl.data.audit.copies import find_copies
 from pcos_automl.data.audit.findings import condensed, gap_findings, leak_findings, size_findings
 from pcos_automl.data.audit.groups import connect, patient_links
-from pcos_automl.data.audit.oddities import odd_values
 from pcos_automl.data.dataset import TABLE, Block, Dataset, Finding
 from pcos_automl.data.infer.columns import Requests, resolve_requests, sort_columns
 from pcos_automl.data.infer.encoding import as_matrix
@@ -133,6 +132,5 @@ def _build(
         *about_patients,
         *about_copies,
         *columns.findings,
-        *(finding for typed in columns.features for finding in odd_values(table, typed)),
     ]
     return replace(dataset, groups=groups, findings=condensed(findings), identified=identified)

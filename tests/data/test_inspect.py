@@ -24,7 +24,7 @@ def test_text_shows_names_as_they_are_and_a_fault_exits_2(cohort, save, cli):
 
 def test_the_brief_description_is_a_few_lines(cohort, read):
     assert describe_briefly(read(cohort)) == [
-        "table: 120 rows in 120 patient groups, 5 features.",
+        "table: 120 rows of 120 patients, 5 features.",
         'Outcome "PCOS": 40 positive ("1"), 80 negative ("0").',
         'Left out: "Patient ID" (identifier).',
     ]

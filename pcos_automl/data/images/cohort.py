@@ -27,6 +27,7 @@ from pcos_automl.data.options import NO_OPTIONS, DataOptions
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.schema import Imaging
 from pcos_automl.errors import DataError
+from pcos_automl.measures.arrays import Ints
 
 # A patient's record repeats for each of her scans, and the copies change the count of patients.
 _NOT_FOR_IMAGES = ("duplicates", "alike_rows", "resampled", "too_few")
@@ -34,11 +35,12 @@ _NOT_FOR_IMAGES = ("duplicates", "alike_rows", "resampled", "too_few")
 
 @dataclass(frozen=True, eq=False)
 class Album:
-    """An audited dataset that has no image features yet, and the scan of each of its rows."""
+    """An audited dataset with no image features yet, each row's scan and its place in the table."""
 
     dataset: Dataset
     column: str
     scans: list[Scan]
+    rows: Ints
 
 
 def read_image_dataset(
@@ -92,7 +94,7 @@ def read_album(path: Path, table: Table, options: DataOptions = NO_OPTIONS) -> A
         findings=condensed(findings),
         scans=digests,
     )
-    return Album(dataset, column, scans)
+    return Album(dataset, column, scans, rows)
 
 
 def embed_album(album: Album, backbones: Sequence[str] = ()) -> Dataset:

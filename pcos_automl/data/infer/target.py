@@ -20,6 +20,10 @@ from pcos_automl.measures.arrays import Floats
 _USUAL = re.compile(r"(outcome|target|class|classification|diagnosis|label|classlabel)(yn|01)?")
 # These name the outcome only in a yes/no column, and only when no column has a usual name.
 _LIKELY = {"y", "status", "result", "disease", "event", "deathevent"}
+_OUTCOME_WORDS = {
+    *("outcome", "target", "endpoint", "label", "diagnosis", "desenlace", "desfecho", "resultado"),
+    *("ergebnis", "endpunkt", "esito", "sonuç", "diagnose", "diagnóstico", "diagnostico"),
+}
 _HEALTHY = {"normal", "healthy", "control", "controls", "benign"}
 _NEGATIONS = ("no", "not", "non", "without")
 _MOST_CLASSES = 50
@@ -43,9 +47,13 @@ def find_target(table: Table, options: DataOptions) -> int:
         )
     if options.target:
         return table.header.require(options.target, "--target")
+    if options.no_header:
+        return len(table.names) - 1
     taken = {table.header.find(name) for name in (*options.drop, *options.keep)}
     free = [(at, name) for at, name in enumerate(table.names) if at not in taken]
     found = [at for at, name in free if is_usual_target(name)]
+    if len(found) == 1:
+        found += _rivals(table, found[0], free)
     if not found:
         likely = [at for at, name in free if compact(name) in _LIKELY]
         # As in stroke.csv, whose last column is "stroke".
@@ -63,6 +71,21 @@ def find_target(table: Table, options: DataOptions) -> int:
         found.sort(key=lambda at: "pcos" not in words(table.names[at]))
     candidates = named((table.names[at] for at in found or range(len(table.names))), 40)
     raise DataError(f"{problem}. Name it with --target. The candidates are {candidates}.")
+
+
+def _rivals(table: Table, chosen: int, free: Sequence[tuple[int, str]]) -> list[int]:
+    """Other columns of two classes whose headers call them an outcome, as "Outcome (GDM)" does.
+
+    "Diagnosis at referral" is no rival of "Diagnosis": it is named after it.
+    """
+    subject = set(words(table.names[chosen]))
+    return [
+        at
+        for at, name in free
+        if _OUTCOME_WORDS.intersection(words(name))
+        and not subject <= set(words(name))
+        and len(parse(table, at).labels().keys) == 2
+    ]
 
 
 def _answers(labels: Labels) -> set[str]:
@@ -155,4 +178,4 @@ def left_out(target: Target, labels: Labels, values: Floats) -> Sequence[Finding
         spelled = named(labels.spellings[code] for code in others)
         reasons.append(f"{len(codes) - empty:,} with another label ({spelled})")
     message = f"Left out {counted(len(codes), 'row')}: {' and '.join(reasons)}"
-    return [Finding("rows_left_out", f"{message} in {quoted(target.name)}.")]
+    return [Finding("rows_left_out", f"{message} in {quoted(target.name)}.", column=target.name)]
