@@ -1,36 +1,8 @@
-"""AutoML for small clinical data sets. Names load on first use, so that the command starts fast."""
+"""AutoML for small clinical data sets.
 
-import importlib
-from typing import Any
+`__init__.pyi` lists the public names. Each loads on first use, so that the command starts fast.
+"""
 
-_SELECTORS = (
-    "Anova ChiSquare ChiSquareAnova EEFOA EnsembleFilter EnsembleWrapper Forest Lasso MRMR "
-    "MutualInfo PCA RFE ReliefF XGBoost"
-)
-_MODULES = {
-    "PipelineSearch": "api.classifier",
-    "open_study": "study.study",
-    "load_model": "model.folder",
-    "refit": "api.refit",
-    "DataOptions": "data.options",
-    "demo_frame": "data.demo",
-    "Recipe": "pipeline.recipe",
-    "RecipeClassifier": "pipeline.classifier",
-    "Step": "components.registry",
-    "PPCAImputer": "components.ppca",
-    "jensen_shannon_stability": "measures.stability",
-    "nogueira_stability": "measures.stability",
-    "PcosAutomlError": "errors",
-    **{f"{name}Selector": "components.selectors" for name in _SELECTORS.split()},
-}
-__all__ = list(_MODULES)
+import lazy_loader
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,9 +6,11 @@ import importlib
 import io
 import sys
 import time
+from contextlib import suppress
 
 import typer
 
+from pcos_automl.cli.imports import skip_array_adapters
 from pcos_automl.errors import PcosAutomlError
 
 STARTED = time.monotonic()
@@ -18,6 +20,7 @@ COMMANDS = (
     "resume",
     "show",
     "list_studies",
+    "compare",
     "dashboard",
     "export",
     "refit",
@@ -37,6 +40,7 @@ def main() -> None:
     # load and again at exit, would take a quarter of a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    skip_array_adapters()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -52,7 +56,13 @@ def main() -> None:
         command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
         app.command(name.removesuffix("_studies"))(command)
     try:
-        app(prog_name="pcos-automl")
+        try:
+            app(prog_name="pcos-automl")
+        finally:
+            sys.stdout.flush()
     except (PcosAutomlError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
+        # Python flushes again at exit, and would report a full disk or a closed pipe once more.
+        with suppress(OSError):
+            sys.stdout.close()
         sys.exit(2)

@@ -1,27 +1,33 @@
 """`pcos-automl list`."""
 
+from dataclasses import asdict
+
 from pcos_automl.cli import options
 
 
 def list_studies(storage: options.Storage = None, as_json: options.AsJson = False) -> None:
-    """Name the stored studies, latest first."""
-    from pcos_automl.cli.output import print_json, table
+    """List the stored studies, latest first, with their AUC and what sets each apart."""
+    from pcos_automl.api import studies
+    from pcos_automl.cli.output import out, print_json, table
     from pcos_automl.study.database import Database
-    from pcos_automl.study.store import study_names
-    from pcos_automl.study.study import Study
 
-    database = Database(storage)
-    rows = [
-        {
-            "study": study.name,
-            "rows": study.header.rows,
-            "metric": study.settings.metric,
-            "trials": study.store.trial_count(),
-            "synthetic": study.header.synthetic,
-        }
-        for study in (Study(database, name) for name in study_names(database))
-    ]
+    entries = studies.list_studies(storage)
     if as_json:
-        print_json({"storage": database.label, "studies": rows})
-    else:
-        table(("Study", "Rows", "Metric", "Trials", "Synthetic"), [[*row.values()] for row in rows])
+        print_json({"storage": Database(storage).label, "studies": [*map(asdict, entries)]})
+        return
+    table(
+        ("Study", "Rows", "Trials", "AUC (95% interval)", "Features", "What sets it apart"),
+        [
+            (
+                f"{entry.study} *" if entry.caveats else entry.study,
+                f"{entry.rows:,}",
+                entry.trials,
+                entry.roc_auc or "-",
+                entry.feature_count or "-",
+                ", ".join(entry.sets_apart),
+            )
+            for entry in entries
+        ],
+    )
+    if noted := [(entry.study, caveat) for entry in entries for caveat in entry.caveats]:
+        out.print("\n" + "\n".join(f"* {study}: {caveat}" for study, caveat in noted))

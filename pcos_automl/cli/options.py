@@ -30,6 +30,9 @@ Subgroups = Annotated[
         "--subgroup", metavar="COLUMN", help="Give performance in each of its groups. Repeatable."
     ),
 ]
+Baseline = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="An existing score or marker to compare with.")
+]
 Trials = Annotated[
     int | None, typer.Option(metavar="N", help="The total to reach. Default: 200, unless --time.")
 ]

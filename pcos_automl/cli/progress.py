@@ -8,12 +8,13 @@ from contextlib import contextmanager
 
 from rich import progress as bars
 
+from pcos_automl.api.search import continue_study
 from pcos_automl.cli import STARTED
 from pcos_automl.cli.output import err
 from pcos_automl.cli.summary import show_study
 from pcos_automl.search.settings import Goal, Resources
 from pcos_automl.search.trial import Trial, loss_of
-from pcos_automl.study.run import Progress, run_study
+from pcos_automl.study.run import Progress
 from pcos_automl.study.study import Study
 
 _SECONDS_BETWEEN_LINES = 10
@@ -93,7 +94,7 @@ def run_and_show(study: Study, goal: Goal, resources: Resources, *, as_json: boo
     columns = bars.BarColumn(20), bars.TextColumn("{task.description}", markup=False)
     bar = bars.Progress(*columns, console=err, transient=True, disable=not err.is_terminal)
     with bar, _ending_on_interrupt(bar):
-        study, _ = run_study(study, goal, resources, _Meter(study, bar, end), spent)
+        study, _ = continue_study(study, goal, resources, _Meter(study, bar, end), spent)
     if goal.budget and len(study.trials) < goal.budget and not goal.time_limit:
         err.print(f"The space has no recipe left to try after {len(study.trials)} trials.")
     show_study(study, as_json=as_json)

@@ -16,14 +16,11 @@ def resume(
     as_json: options.AsJson = False,
 ) -> None:
     """Go on with a study from storage alone. What is not given stays as it was."""
+    from pcos_automl.api.search import next_goal
     from pcos_automl.cli.progress import run_and_show
-    from pcos_automl.search.settings import Goal, Resources
+    from pcos_automl.search.settings import Resources
     from pcos_automl.study.study import open_study
 
     stored = open_study(study, storage)
-    last = stored.header.goal
-    if trials is None and time_limit is None:
-        # A study that only had a time limit gets as long again.
-        trials, time_limit = last.trials, None if last.trials else last.time_limit
-    goal = Goal(trials, time_limit, choose or last.choose, estimate or last.estimate)
+    goal = next_goal(stored, trials, time_limit, choose, estimate)
     run_and_show(stored, goal, Resources(jobs, cluster, task_timeout), as_json=as_json)

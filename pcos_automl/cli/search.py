@@ -1,6 +1,5 @@
 """`pcos-automl search`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,11 +8,11 @@ import typer
 from pcos_automl.cli import options
 from pcos_automl.cli.data_options import with_data_options
 from pcos_automl.data.options import DataOptions
-from pcos_automl.errors import OptionError
 
 
 @with_data_options
 def search(
+    context: typer.Context,
     data: Annotated[
         Path | None,
         typer.Argument(help="A table or a folder of images. Default: a synthetic demo cohort."),
@@ -50,6 +49,19 @@ def search(
     ] = None,
     choose: options.Choose = None,
     estimate: options.EstimateMethod = None,
+    hold_out: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE",
+            help="Keep these patients from everything, and test on them: the latest by --date, "
+            "else any.",
+        ),
+    ] = None,
+    date: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Orders the rows for --hold-out and the drift check."),
+    ] = None,
+    baseline: options.Baseline = None,
     backbone: Annotated[
         list[str] | None,
         typer.Option(
@@ -77,40 +89,19 @@ def search(
     data_options: DataOptions,
 ) -> None:
     """Search for a pipeline and estimate its performance. The same command again resumes."""
-    from pcos_automl.api.dataset import load_dataset
+    from pcos_automl.api.search import SearchRequest, begin_search
     from pcos_automl.cli.inspect import describe_briefly
     from pcos_automl.cli.output import err
     from pcos_automl.cli.progress import run_and_show
-    from pcos_automl.data.audit.findings import require_searchable
-    from pcos_automl.search.settings import Goal, Resources, Settings
-    from pcos_automl.space.definition import load_space
-    from pcos_automl.study.database import Database
-    from pcos_automl.study.run import check_fit
-    from pcos_automl.study.study import begin_study
+    from pcos_automl.search.settings import Resources
 
-    goal = Goal(trials, time_limit, choose or "stable", estimate or "nested")
+    request = SearchRequest.of(context.params, data_options)
     resources = Resources(jobs, cluster, task_timeout)
-    settings = Settings(
-        load_space(space or "default"),
-        metric=metric,
-        stability=stability,
-        max_features=max_features,
-        require=tuple(require or ()),
-        sensitivity=sensitivity,
-        seed=seed,
-        window=window,
-        pruning=pruning,
-        proposals=proposals,
-    )
-    dataset = load_dataset(data, data_options, backbone or settings.space.backbones)
-    if backbone and not dataset.backbones:
-        raise OptionError("--backbone is for images, and DATA has none. Leave it out.")
-    if dataset.backbones and space is None:
-        settings = replace(settings, space=load_space("images"))
-    require_searchable(dataset)
-    check_fit(dataset, settings, goal)
-    err.print("\n".join(describe_briefly(dataset)))
-    begun = begin_study(
-        Database(storage, create=True), study, dataset, settings, goal, data_options
-    )
-    run_and_show(begun, goal, resources, as_json=as_json)
+    begun, cohort = begin_search(data, request)
+    if begun.is_format_1:
+        err.print("This study goes on with the rows and the space that an earlier release stored.")
+    else:
+        err.print("\n".join(describe_briefly(cohort.dataset)))
+    if cohort.held:
+        err.print(f"Another {len(cohort.held.labels):,} rows are held out.")
+    run_and_show(begun, request.goal, resources, as_json=as_json)

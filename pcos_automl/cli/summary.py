@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from pcos_automl.cli.output import out, print_json, table
+from pcos_automl.data.wording import quoted
+from pcos_automl.measures.outcome.marker import MarkerComparison
 from pcos_automl.measures.outcome.metrics import METRICS
 from pcos_automl.search.choice import best_by_count, pareto_front
 from pcos_automl.search.estimate import Estimate
@@ -11,6 +13,7 @@ from pcos_automl.study.scores import NOT_PERFORMANCE
 from pcos_automl.study.study import Study
 
 _SITE_METRICS = ("roc_auc", "calibration_intercept", "sensitivity", "specificity")
+_HOLD_OUT_METRICS = ("roc_auc", "log_loss", "calibration_slope", *_SITE_METRICS[1:])
 
 
 def show_study(study: Study, *, as_json: bool) -> None:
@@ -18,8 +21,7 @@ def show_study(study: Study, *, as_json: bool) -> None:
         print_json(study.summary())
         return
     header, counts = study.header, study.counts()
-    out.print(f"Study {study.name}: {header.rows:,} rows, {header.positives:,} positive, ", end="")
-    out.print(f"{header.patients:,} patient groups")
+    out.print(f"Study {study.name}: {study.dataset.size}, {header.positives:,} positive")
     out.print("Trials: " + ", ".join(f"{count} {state}" for state, count in counts.items()))
     if failed := [trial for trial in study.trials if trial.state == "failed"]:
         out.print(f"The last failure, trial {failed[-1].number}: {failed[-1].reason}")
@@ -31,10 +33,13 @@ def show_study(study: Study, *, as_json: bool) -> None:
     if study.estimate:
         _estimate(study.estimate, study.settings.metric)
     else:
-        # Under its stored time limit the study would grow, and might run out of time again.
-        command = "resume" + f" --trials {len(study.trials)}" * bool(header.goal.time_limit)
-        command += " --estimate nested" * (header.goal.estimate == "none")
-        out.print(f"\nThere is no estimate of performance. `pcos-automl {command}` makes one.")
+        out.print(f"\nThere is no estimate of performance. `{study.estimate_command}` makes one.")
+    if study.drift and not study.drift.found:
+        out.print(study.drift.describe())
+    if study.marker:
+        _marker(study.marker)
+    if header.held_out:
+        _hold_out(study)
     for caveat in study.caveats:
         out.print(f"\n{caveat}", style="bold")
 
@@ -68,6 +73,8 @@ def _chosen(study: Study) -> None:
     out.print(f"Features ({count}): {trial.recipe.list_features(trial.features)}")
     if trial.stability:
         out.print(f"Stability: {trial.stability_score:.2f} (0 is chance, 1 is perfect)")
+    if note := study.criteria_note:
+        out.print(note)
 
 
 def _estimate(estimate: Estimate, metric: str) -> None:
@@ -90,3 +97,28 @@ def _estimate(estimate: Estimate, metric: str) -> None:
             ],
         )
     out.print(f"\n{estimate.verdict(metric)}\n{estimate.sample_verdict()}")
+
+
+def _marker(found: MarkerComparison) -> None:
+    out.print(f"\nAgainst {quoted(found.name)}", style="bold")
+    table(
+        ("Measure", "Selected model", found.name, "Difference"),
+        [
+            (METRICS[name].title, figure, found.marker[name], found.difference[name])
+            for name, figure in found.model.items()
+        ],
+    )
+    out.print(found.describe())
+
+
+def _hold_out(study: Study) -> None:
+    if not (found := study.hold_out):
+        out.print(f"\nThe hold-out is not scored yet. `{study.estimate_command}` scores it.")
+        return
+    out.print(f"\nPerformance on {found.design()}", style="bold")
+    table(
+        ("Measure", "Selected model (95% interval)"),
+        [(METRICS[name].title, found.metrics[name]) for name in _HOLD_OUT_METRICS],
+    )
+    if found.marker:
+        out.print(found.marker.describe())

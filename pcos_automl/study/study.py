@@ -1,42 +1,31 @@
 """A stored study: how one begins, how it is opened, and what it has found."""
 
-import hashlib
+import shlex
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from pcos_automl.data.criteria import criteria_note
 from pcos_automl.data.dataset import Dataset
+from pcos_automl.data.hold_out import HeldRows
 from pcos_automl.data.options import DataOptions
+from pcos_automl.data.validation import NO_VALIDATION, ValidationOptions
 from pcos_automl.errors import OptionError, StudyError
+from pcos_automl.measures.outcome.drift import Drift
+from pcos_automl.measures.outcome.marker import MarkerComparison, compare_marker
 from pcos_automl.search.choice import best_by_count, choose, pareto_front
 from pcos_automl.search.estimate import Estimate
 from pcos_automl.search.settings import Goal, Settings
 from pcos_automl.search.trial import Trial
-from pcos_automl.serial import to_json, to_plain
+from pcos_automl.serial import to_plain
 from pcos_automl.study.database import Database
+from pcos_automl.study.drift import study_drift
+from pcos_automl.study.header import StudyHeader, changed_options
+from pcos_automl.study.hold_out import HoldOut, last_score, store_held_rows
+from pcos_automl.study.missed_leaks import with_missed_leaks
 from pcos_automl.study.store import Store, create_tables, fingerprint, study_names
-
-
-@dataclass(frozen=True)
-class Header:
-    """What a study is, without its rows."""
-
-    settings: Settings
-    goal: Goal
-    data_options: DataOptions
-    fingerprint: str
-    rows: int
-    positives: int
-    patients: int
-    synthetic: bool
-    caveats: tuple[str, ...]
-
-    @property
-    def identity(self) -> str:
-        """A digest of all that decides the trials."""
-        return hashlib.sha256((self.fingerprint + to_json(self.settings)).encode()).hexdigest()
 
 
 class Study:
@@ -45,12 +34,23 @@ class Study:
     def __init__(self, database: Database, name: str) -> None:
         self.database, self.name = database, name
         self.store = Store(database, name)
-        self.header = self.store.header(Header)
+        self.header = self.store.header(StudyHeader)
         self.settings = self.header.settings
+
+    @property
+    def is_format_1(self) -> bool:
+        """Whether the first release began it, which recorded no library versions."""
+        return self.header.format == 1
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Each library's version that ran the study, such as "1.8 and 1.9" after an upgrade."""
+        return {library: " and ".join(used) for library, used in self.header.versions.items()}
 
     @cached_property
     def dataset(self) -> Dataset:
-        return self.store.dataset()
+        stored = self.store.dataset()
+        return with_missed_leaks(stored, self.header.data_options) if self.is_format_1 else stored
 
     @cached_property
     def trials(self) -> list[Trial]:
@@ -64,9 +64,60 @@ class Study:
         return found if found and (found.method, found.trials, found.choose) == now else None
 
     @property
+    def estimate_command(self) -> str:
+        """The command that makes the estimate of a study that has none."""
+        goal, words = self.header.goal, ["pcos-automl", "resume", shlex.quote(self.name)]
+        if goal.time_limit:  # Under it the study would grow, and might run out of time again.
+            words.append(f"--trials {max(1, len(self.trials))}")
+        if goal.estimate == "none":
+            words.append(f"--estimate {Goal.estimate}")
+        return " ".join(words)
+
+    @cached_property
+    def drift(self) -> Drift | None:
+        """Whether the estimate's performance changes along the dates or the rows."""
+        if not self.estimate:
+            return None
+        return study_drift(self.store.predictions()[0], self.dataset, self.header.validation.date)
+
+    @cached_property
+    def marker(self) -> MarkerComparison | None:
+        """The estimate against the column that `--baseline` names."""
+        name = self.header.validation.baseline
+        if not name or not self.estimate or self.dataset.marker is None:
+            return None
+        ours, groups = self.store.predictions()[0], self.dataset.groups
+        return compare_marker(name, self.dataset.marker, ours, groups, self.settings.sensitivity)
+
+    @cached_property
+    def hold_out(self) -> HoldOut | None:
+        """The chosen model's score on the held-out rows, unless the choice has changed since."""
+        score = last_score(self.store) if self.header.held_out else None
+        return score if score and score.trials[-1] == self.chosen().number else None
+
+    @property
+    def criteria_note(self) -> str | None:
+        """Which of the chosen columns are criteria by which PCOS is diagnosed."""
+        return criteria_note(self.dataset.schema, self.chosen().features)
+
+    @property
+    def data_caveats(self) -> list[str]:
+        """The audit's caveats, which hold for any figure from these rows."""
+        return self.dataset.caveats if self.is_format_1 else list(self.header.caveats)
+
+    @property
     def caveats(self) -> list[str]:
         """What must be said wherever the study's figures are shown."""
-        return [*self.header.caveats, *(self.estimate.caveats() if self.estimate else ())]
+        said = self.data_caveats
+        if self.estimate:
+            said += self.estimate.caveats()
+        if self.drift and self.drift.found:
+            said.append(self.drift.describe())
+        if self.hold_out:
+            said += self.hold_out.caveats(
+                self.estimate.metrics["roc_auc"] if self.estimate else None
+            )
+        return said
 
     def chosen(self, rule: str | None = None) -> Trial:
         return choose(self.trials, rule or self.header.goal.choose)
@@ -104,6 +155,11 @@ class Study:
             trial = self.chosen()
             chosen = point(trial) | {"features": list(trial.features), "rule": header.goal.choose}
             chosen |= {"recipe": to_plain(trial.recipe), "pipeline": trial.recipe.describe()}
+            chosen["criteria_note"] = self.criteria_note
+        estimate = None
+        if self.estimate and self.drift:
+            estimate = self.estimate.as_json(metric) | {"drift": asdict(self.drift)}
+            estimate["marker"] = asdict(self.marker) if self.marker else None
         return {
             "study": self.name,
             "storage": self.database.label,
@@ -117,7 +173,9 @@ class Study:
             "chosen": chosen,
             "front": [point(trial) for trial in pareto_front(self.trials)],
             "by_feature_count": [point(trial) for trial in best_by_count(self.trials)],
-            "estimate": self.estimate.as_json(metric) if self.estimate else None,
+            "estimate": estimate,
+            "hold_out": self.hold_out.as_json() if self.hold_out else None,
+            "versions": self.versions,
         }
 
 
@@ -141,12 +199,16 @@ def begin_study(
     settings: Settings,
     goal: Goal,
     data_options: DataOptions,
+    *,
+    validation: ValidationOptions = NO_VALIDATION,
+    held: HeldRows | None = None,
+    space_name: str = "custom",
 ) -> Study:
-    """Create a study, or open it if it exists with the same data and settings.
+    """Create a study, or open it if it exists with the same data, caveats and settings.
 
-    The default name comes from both, so the same command resumes and another starts afresh.
+    The default name comes from those, so the same command resumes and another starts afresh.
     """
-    header = Header(
+    header = StudyHeader(
         settings,
         goal,
         data_options,
@@ -156,7 +218,14 @@ def begin_study(
         patients=int(dataset.groups.max()) + 1,
         synthetic=dataset.synthetic,
         caveats=tuple(dataset.caveats),
-    )
+        unit=dataset.unit,
+        caveat_kinds=tuple(sorted(f"{f.kind} {f.column}" for f in dataset.findings if f.caveat)),
+        validation=validation,
+        held_out=held.digest if held else "",
+        data_name=dataset.name,
+        space_name=space_name,
+        format=2,
+    ).with_installed_versions()
     suffix = f"-{header.identity[:8]}"
     with database.lock("", wait=True):
         create_tables(database)
@@ -164,17 +233,42 @@ def begin_study(
         # The file may have been renamed since.
         name = name or next((n for n in names if n.endswith(suffix)), dataset.name + suffix)
         if name not in names:
-            Store(database, name).create(header, dataset)
+            store = Store(database, name)
+            if held:  # First, so that no study exists without them.
+                store_held_rows(store, held)
+            store.create(header, dataset)
+    if name in names:
+        _take_reading(Study(database, name), header, dataset, held)
     study = Study(database, name)
-    if study.header.identity != header.identity:
-        stored = vars(study.settings)
-        changed = [
-            key for key, value in vars(settings).items() if to_json(value) != to_json(stored[key])
-        ]
-        what = "other data" if not changed else f"another --{changed[0].replace('_', '-')}"
-        raise StudyError(
-            f"Study {name!r} was begun with {what}, and trials cannot be mixed. Give another "
-            "--study, or go on with the stored settings by `pcos-automl resume`."
-        )
     study.dataset = dataset
     return study
+
+
+def _take_reading(
+    study: Study, header: StudyHeader, dataset: Dataset, held: HeldRows | None
+) -> None:
+    """Give a study of the same rows what this reading adds: its findings, dates and marker."""
+    stored = study.header
+    if changed := changed_options(stored.settings, header.settings):
+        raise mismatch(study.name, f"another {changed[0]}")
+    if (
+        stored.validation.hold_out != header.validation.hold_out
+        and stored.identity != header.identity
+    ):
+        raise mismatch(study.name, "another --hold-out")
+    if (stored.fingerprint, stored.held_out) != (header.fingerprint, header.held_out):
+        raise mismatch(study.name, "other data")
+    if stored.identity != header.identity:
+        raise mismatch(study.name, "a file that has these values, but other findings or patients")
+    with study.database.lock(study.name):
+        study.store.set_dataset(dataset)
+        if held:
+            store_held_rows(study.store, held)
+        study.store.set_header(replace(header, goal=stored.goal, versions=stored.versions))
+
+
+def mismatch(name: str, what: str) -> StudyError:
+    return StudyError(
+        f"Study {name!r} was begun with {what}, and trials cannot be mixed. Give another "
+        "--study, or go on with the stored settings by `pcos-automl resume`."
+    )

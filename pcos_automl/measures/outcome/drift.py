@@ -1,0 +1,160 @@
+"""Whether held-out performance changes along the dates or the rows of a cohort."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pcos_automl.measures.arrays import Floats, Ints, Mask
+from pcos_automl.measures.intervals import Interval, bootstrap, performance, refit_widening
+from pcos_automl.measures.outcome.metrics import Predictions
+
+# The chance of an alarm in a uniform cohort, all cuts and both measures together.
+FALSE_ALARMS = 0.02
+CUTS = (0.25, 0.5, 0.75)
+# Among very many patients any change is significant. Smaller ones than these matter to nobody.
+SMALLEST_CHANGE = {"roc_auc": 0.03, "calibration_intercept": 0.3}
+_FEWEST_OF_A_CLASS = 5
+# A side of the middle cut with less than this share of a class shows a file sorted by outcome.
+_SORTED_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The rows on one side of a cut."""
+
+    rows: int
+    positives: int
+    metrics: dict[str, Interval]
+
+
+@dataclass(frozen=True)
+class Drift:
+    """The check's result.
+
+    Attributes
+    ----------
+    along
+        The date column, or None for the order of the rows.
+    by_outcome
+        The rows are sorted by outcome, so each class was cut on its own.
+    measure, earlier, later
+        The measure that changed most, and the two sides of the cut where it did.
+    p_value
+        From permuting the patients, allowing for every cut and measure that was looked at.
+    skipped
+        Why there was no check, if there was none.
+    """
+
+    found: bool
+    along: str | None
+    by_outcome: bool = False
+    measure: str | None = None
+    p_value: float | None = None
+    earlier: Stretch | None = None
+    later: Stretch | None = None
+    skipped: str | None = None
+
+    def describe(self) -> str:
+        order = f'"{self.along}"' if self.along else "the order of the rows"
+        if self.by_outcome:
+            order += " within each outcome"
+        if not (self.earlier and self.later and self.measure):
+            return f"Drift along {order} was not checked: {self.skipped}."
+        if not self.found:
+            return f"No drift in held-out performance was found along {order}."
+        title = "AUC" if self.measure == "roc_auc" else "calibration intercept"
+        before, after = (side.metrics[self.measure] for side in (self.earlier, self.later))
+        return (
+            f"The cohort is not uniform. Along {order}, the held-out {title} is {before} in the "
+            f"first {self.earlier.rows:,} rows and {after} in the other {self.later.rows:,}. The "
+            "estimate averages over both, and may not hold for later patients or another source."
+        )
+
+
+def check_drift(
+    predictions: Predictions, groups: Ints, dates: Floats | None = None, along: str | None = None
+) -> Drift:
+    """Compare earlier with later patients, by `dates` if given and else by the order of the rows.
+
+    The AUC is checked in any order. Calibration is checked along dates only, because files often
+    hold their cases and controls in blocks.
+    """
+    times = np.arange(len(groups), dtype=float) if dates is None else dates
+    times = pd.Series(times).groupby(groups).transform("min").to_numpy()
+    usable = ~np.isnan(times) & ~predictions.withheld
+    predictions, times = predictions.take(usable), times[usable]
+    patient = np.unique_inverse(groups[usable])[1]
+    first_rows = np.unique(patient, return_index=True)[1]
+    outcome = np.round(np.bincount(patient, predictions.labels) / np.bincount(patient))
+    place, by_outcome = _places(times[first_rows], outcome, may_be_sorted=dates is None)
+    cuts = [place <= cut for cut in CUTS]
+    cuts = [cut for cut in cuts if _is_populated(cut, outcome)]
+    if not cuts:
+        reason = "no cut leaves enough patients of both outcomes on each side"
+        return Drift(False, along, by_outcome, skipped=reason)
+
+    influence = np.bincount(patient, _auc_influence(predictions)).astype(float)
+    tests = {"roc_auc": _scan(influence, cuts, outcome)}
+    if dates is not None:
+        residuals = np.bincount(patient, predictions.labels - predictions.risks)
+        tests["calibration_intercept"] = _scan(residuals, cuts, np.zeros_like(outcome))
+    results = []
+    for name, (p_value, cut) in tests.items():
+        earlier, later = (_stretch(predictions, patient, side[patient]) for side in (cut, ~cut))
+        change = abs(earlier.metrics[name].value - later.metrics[name].value)
+        p_value = min(1.0, p_value * len(tests))
+        found = p_value <= FALSE_ALARMS and change >= SMALLEST_CHANGE[name]
+        results.append(Drift(found, along, by_outcome, name, p_value, earlier, later))
+    return min(results, key=lambda drift: (not drift.found, drift.p_value))
+
+
+def _places(times: Floats, outcome: Floats, *, may_be_sorted: bool) -> tuple[Floats, bool]:
+    """Each patient's place from 0 to 1: in the cohort, or in her class if that is sorted apart."""
+    place = pd.Series(times).rank(pct=True).to_numpy()
+    early = pd.Series(place <= 0.5).groupby(outcome).mean()
+    if may_be_sorted and not early.between(_SORTED_SHARE, 1 - _SORTED_SHARE).all():
+        return pd.Series(times).groupby(outcome).rank(pct=True).to_numpy(), True
+    return place, False
+
+
+def _is_populated(cut: Mask, outcome: Floats) -> bool:
+    counts = (np.sum(side & (outcome == label)) for side in (cut, ~cut) for label in (0, 1))
+    return bool(min(counts) >= _FEWEST_OF_A_CLASS)
+
+
+def _auc_influence(predictions: Predictions) -> Floats:
+    """What each row adds to the AUC: its placement value (DeLong 1988), centred in its class."""
+    risks, labels, folds = pd.Series(predictions.risks), predictions.labels, predictions.folds
+    in_fold, in_class = risks.groupby(folds), risks.groupby([folds, labels])
+    others = in_fold.transform("size") - in_class.transform("size")
+    below = (in_fold.rank() - in_class.rank()) / others.where(others > 0)
+    placement = below.where(labels == 1, 1 - below).groupby(labels)
+    centred = placement.transform(lambda values: (values - values.mean()) / len(values))
+    return np.asarray(centred.fillna(0.0))
+
+
+def _scan(values: Floats, cuts: list[Mask], strata: Floats) -> tuple[float, Mask]:
+    """The cut at which the patients' `values` differ most, and how often chance does as much."""
+    rng, count = np.random.default_rng(0), int(np.clip(20_000_000 // len(values), 200, 2000))
+    at_once = max(1, 1_000_000 // len(values))
+    sums, variances = np.zeros((1 + count, len(cuts))), np.zeros(len(cuts))
+    for stratum in np.unique(strata):
+        own = values[strata == stratum] - values[strata == stratum].mean()
+        sides = np.column_stack(cuts)[strata == stratum].astype(float)
+        variances += own @ own * sides.var(axis=0)
+        sums[0] += own @ sides
+        for start in range(1, 1 + count, at_once):
+            rows = sums[start : start + at_once]
+            rows += rng.permuted(np.tile(own, (len(rows), 1)), axis=1) @ sides
+    scores = np.abs(sums) / np.sqrt(np.maximum(variances, 1e-300))
+    largest = scores.max(axis=1)
+    return float(np.mean(largest >= largest[0] - 1e-9)), cuts[int(scores[0].argmax())]
+
+
+def _stretch(predictions: Predictions, groups: Ints, rows: Mask) -> Stretch:
+    own, groups = predictions.take(rows), groups[rows]
+    widening = refit_widening(len(np.unique(own.folds)))
+    draws = bootstrap(own, groups, SMALLEST_CHANGE)
+    metrics = performance(own, groups, widening=widening, draws=draws)
+    return Stretch(len(groups), int(own.labels.sum()), metrics)

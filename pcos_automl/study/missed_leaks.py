@@ -1,0 +1,45 @@
+"""Leaks in a format 1 study that the audit of its release did not know."""
+
+from dataclasses import replace
+
+from pcos_automl.data.cohort import dataset_from_frame
+from pcos_automl.data.dataset import TABLE, Dataset, Finding
+from pcos_automl.data.infer.encoding import decode_block
+from pcos_automl.data.options import DataOptions
+from pcos_automl.data.wording import named
+
+# A few more rows may be joined as look-alikes without any figure moving.
+_MERGED_SHARE = 0.05
+
+
+def with_missed_leaks(dataset: Dataset, options: DataOptions) -> Dataset:
+    """The stored rows, with a caveat if today's audit finds a leak in them that was missed then."""
+    if dataset.scans:  # The scans are not stored, and a record repeats for each of them.
+        return dataset
+    table = dataset.blocks[TABLE]
+    kept = DataOptions(keep=tuple(name for name in options.keep if name in table.names))
+    known = dataset.groups if dataset.unit != "row" else None
+    audited = dataset_from_frame(decode_block(table), dataset.labels, known, kept)
+    if not (leaks := missed_leaks(dataset, audited)):
+        return dataset
+    message = (
+        f"The release that began this study missed a leak: {leaks}. Its figures are probably too "
+        "high. A new study of the same file corrects it."
+    )
+    caveat = Finding("missed_leak", message, caveat=True, shareable=True)
+    return replace(dataset, findings=(caveat, *dataset.findings))
+
+
+def missed_leaks(stored: Dataset, audited: Dataset) -> str:
+    """What today's audit of the same rows has against the stored ones; empty if nothing."""
+    leaks = []
+    if audited.groups.max() < (1 - _MERGED_SHARE) * stored.groups.max():
+        leaks.append(f"there are {audited.size}, and rows of one were in different folds")
+    follow_up = (finding.column for finding in audited.findings if finding.kind == "follow_up")
+    barred = {*audited.schema.identifiers, *follow_up}
+    if used := [name for name in stored.blocks[TABLE].names if name in barred]:
+        leaks.append(f"{named(used)} should not have been among the features")
+    said = {finding.kind for finding in stored.findings if finding.caveat}
+    stops = dict.fromkeys(f.kind for f in audited.findings if f.blocking and f.kind not in said)
+    leaks += [f"the audit now stops at this table ({kind.replace('_', ' ')})" for kind in stops]
+    return "; ".join(leaks)
