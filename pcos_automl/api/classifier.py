@@ -216,7 +216,7 @@ class PipelineSearch(ClassifierMixin, BaseEstimator):
         self.findings_ += [
             f"{gone.name!r} was left out: {gone.reason}." for gone in self._dataset.dropped
         ]
-        for caveat in self.summary_["caveats"]:
+        for caveat in study.data_caveats + study.validation_caveats:
             warnings.warn(caveat, stacklevel=2)
         return self
 

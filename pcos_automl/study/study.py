@@ -106,18 +106,20 @@ class Study:
         return self.dataset.caveats if self.is_format_1 else list(self.header.caveats)
 
     @property
-    def caveats(self) -> list[str]:
-        """What must be said wherever the study's figures are shown."""
-        said = self.data_caveats
-        if self.estimate:
-            said += self.estimate.caveats()
-        if self.drift and self.drift.found:
-            said.append(self.drift.describe())
+    def validation_caveats(self) -> list[str]:
+        """A drift, and what limits the hold-out or what it has against the estimate."""
+        said = [self.drift.describe()] if self.drift and self.drift.found else []
         if self.hold_out:
             said += self.hold_out.caveats(
                 self.estimate.metrics["roc_auc"] if self.estimate else None
             )
         return said
+
+    @property
+    def caveats(self) -> list[str]:
+        """What must be said wherever the study's figures are shown."""
+        of_estimate = self.estimate.caveats() if self.estimate else []
+        return self.data_caveats + of_estimate + self.validation_caveats
 
     def chosen(self, rule: str | None = None) -> Trial:
         return choose(self.trials, rule or self.header.goal.choose)
