@@ -37,7 +37,7 @@ def show_study(study: Study, *, as_json: bool) -> None:
     if study.drift and not study.drift.found:
         out.print(study.drift.describe())
     if study.marker:
-        _marker(study.marker)
+        show_marker(study.marker)
     if header.held_out:
         _hold_out(study)
     for caveat in study.caveats:
@@ -99,7 +99,7 @@ def _estimate(estimate: Estimate, metric: str) -> None:
     out.print(f"\n{estimate.verdict(metric)}\n{estimate.sample_verdict()}")
 
 
-def _marker(found: MarkerComparison) -> None:
+def show_marker(found: MarkerComparison) -> None:
     out.print(f"\nAgainst {quoted(found.name)}", style="bold")
     table(
         ("Measure", "Selected model", found.name, "Difference"),
