@@ -6,6 +6,7 @@ cohort is made up from those, and the mixture is fitted to it as to real rows.
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -19,6 +20,7 @@ from pcos_automl.pipeline.unknown_mixture import fit_mixture
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 1500, 100, 500_000
 # A group's code was rounded, so how much of its column the groups explain is not stored.
 _EXPLAINED_OF_A_CODE = 0.4
+_CHANCE_ON_MODEL_COLUMNS = 0.005
 
 
 def upgraded(pipeline: Pipeline, manifest: Manifest, folder: Path) -> Pipeline:
@@ -65,3 +67,17 @@ def _made_up_cohort(
     scattered = scattered + rng.normal(size=scattered.shape) * np.sqrt(1 - explained)
     ranks = scattered.argsort(axis=0).argsort(axis=0)
     return np.take_along_axis(quantiles, ranks * len(quantiles) // count, axis=0)
+
+
+def upgraded_trace(fields: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 hashed all of the table's columns, then the model's, and described each set."""
+    columns: list[Any] = []
+    sets: list[dict[str, Any]] = []
+    for rows in fields["rows"]:
+        positions = list(range(len(columns), len(columns) + len(rows["columns"])))
+        columns += rows["columns"]
+        # It stored no chance of a match, and other patients often matched on the second set.
+        fallback = bool(sets)
+        chance = _CHANCE_ON_MODEL_COLUMNS if fallback else 0.0
+        sets.append(rows | {"columns": positions, "chance": chance, "fallback": fallback})
+    return fields | {"columns": columns, "rows": sets}

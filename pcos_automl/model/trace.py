@@ -1,97 +1,209 @@
-"""What a model remembers of its training rows, to recognise them and to notice a shift."""
+"""What a model remembers of its training rows, to recognise them and to notice a shift.
+
+A row is hashed whole, and again without each part of its columns in turn, so that a column that
+was rounded, emptied or removed does not hide it. Of a column that the model does not use, only a
+hash of its name is kept.
+"""
 
 import hashlib
+import json
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
+from scipy.special import pdtrc
 
-from pcos_automl.data.audit.copies import COARSE_TWINS, expected_twins
-from pcos_automl.data.dataset import TABLE, Block, Dataset, Finding
+from pcos_automl.data.audit.copies import expected_twins
+from pcos_automl.data.dataset import TABLE, Dataset
 from pcos_automl.data.infer.encoding import encode_table
 from pcos_automl.data.patients import Patients
 from pcos_automl.data.schema import Column
+from pcos_automl.data.spelling import compact
 from pcos_automl.errors import DataError
-from pcos_automl.measures.arrays import Floats, Mask
+from pcos_automl.measures.arrays import Floats, Ints, Mask
+from pcos_automl.model.folder import damaged
+from pcos_automl.model.format1 import upgraded_trace
+from pcos_automl.model.profile import Profile, column_profile
+from pcos_automl.serial import from_plain
 
 TRACE = "training.json"
-# Columns can recognise a patient only if hardly any two patients agree on all of them.
-_DISTINCT_SHARE = 0.99
-# With repeated rows, they must be far too fine for the repeats to be different patients.
-_MARGIN_FOR_REPEATS = 1e-4
 _MOST_COLUMNS = 60
-# A shift is reported if it is this many standard deviations, and this many standard errors.
-_SHIFT_SIZE, _SHIFT_CERTAINTY = 0.3, 3.0
+_MOST_PARTS, _MOST_HASHES = 8, 200_000
+# Columns go together, so patients agree on them more often than independence would have it.
+_ALLOWANCE_FOR_CORRELATION = 10
+_COARSEST = 0.02
+# Where more columns could have confirmed a match, it may be a pasted panel of another patient.
+_CHANCE_IF_UNCONFIRMED = 0.005
+# Matches count if chance explains them this rarely, and no more than this share of them.
+_BY_CHANCE, _FALSE_SHARE = 0.01, 0.1
 
 
 @dataclass(frozen=True)
 class RowHashes:
-    """A salted hash of each training row's values in these columns."""
+    """A salted hash of each training row's values in some of a trace's columns.
 
-    columns: tuple[Column, ...]
+    Attributes
+    ----------
+    chance
+        The probability that another patient equals one of the rows.
+    fallback
+        These are only a few of the columns, for a file that lacks the others.
+    recalibration
+        The hashes of the rows that the model was recalibrated on.
+    """
+
+    columns: tuple[int, ...]
     hashes: tuple[str, ...]
+    chance: float
+    fallback: bool = False
+    recalibration: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Trace:
-    """Hashes over several sets of columns, and for each model column its `_profile`."""
+    """Hashes over several sets of columns, the widest first, and each model column's profile."""
 
     salt: str
+    columns: tuple[Column, ...]
     rows: tuple[RowHashes, ...]
-    profiles: dict[str, dict[str, tuple[float, float]]]
+    profiles: dict[str, Profile] = field(default_factory=dict)
     scans: tuple[str, ...] = ()
 
 
+def load_trace(folder: Path) -> Trace:
+    try:
+        fields = json.loads((folder / TRACE).read_bytes())
+        return from_plain(Trace, fields if "columns" in fields else upgraded_trace(fields))
+    except (OSError, ValueError, KeyError, TypeError):
+        raise damaged(folder / TRACE) from None
+
+
 def make_trace(dataset: Dataset, columns: Sequence[Column]) -> Trace:
+    """The trace of a model that needs these columns."""
     table, salt = dataset.blocks[TABLE], secrets.token_hex(16)
-    real = Block(table.columns, table.values[: len(dataset.labels)])
-    position = {name: at for at, name in enumerate(real.names)}
-    own = [column for column in columns if column.name in position]
+    values, needed = table.values[: len(dataset.labels)], {column.name for column in columns}
+    own = [at for at, name in enumerate(table.names) if name in needed]
+    others = [at for at, c in enumerate(table.columns) if c.name not in needed and _is_plain(c)]
+    # Files round a derived column in different ways.
+    kept = [at for at in own + others if not table.columns[at].ratio][:_MOST_COLUMNS]
+    cells, chosen = values[:, kept], [table.columns[at] for at in kept]
+    used = np.array([column.name in needed for column in chosen], dtype=bool)
     sets = []
-    for candidates in dict.fromkeys([real.columns, tuple(own)]):
-        # Files round a derived column in different ways.
-        used = [column for column in candidates if not column.ratio][:_MOST_COLUMNS]
-        values = real.values[:, [position[column.name] for column in used]]
-        hashes, twins = set(_hashes(values, salt)), expected_twins(values)
-        distinct = len(hashes) >= _DISTINCT_SHARE * len(values)
-        if twins < COARSE_TWINS * (1 if distinct else _MARGIN_FOR_REPEATS):
-            sets.append(RowHashes(tuple(used), tuple(sorted(hashes))))
-    profiles = {c.name: _profile(c, real.values[:, position[c.name]]) for c in own}
-    return Trace(salt, tuple(sets), profiles, tuple(sorted(_scan_hashes(dataset.scans, salt))))
+    for subset, fallback in _column_sets(cells, used).items():
+        hashes = _hashes(cells[:, subset], salt)
+        if (chance := _chance(cells[:, subset], hashes, dataset.groups)) < _COARSEST:
+            sets.append(RowHashes(subset, tuple(sorted(set(hashes))), chance, fallback))
+    return Trace(
+        salt,
+        tuple(c if c.name in needed else _nameless(c, salt) for c in chosen),
+        tuple(sets),
+        {table.names[at]: column_profile(table.columns[at], values[:, at]) for at in own},
+        tuple(sorted(_text_hashes(dataset.scans, salt))),
+    )
+
+
+def with_recalibration_rows(trace: Trace, patients: Patients) -> Trace:
+    """The trace that also knows these rows, as ones that the model was recalibrated on."""
+    found = _row_hashes(trace, patients)
+    sets = (
+        replace(rows, recalibration=tuple(sorted({*rows.recalibration, *found.get(at, ())})))
+        for at, rows in enumerate(trace.rows)
+    )
+    return replace(trace, rows=tuple(sets))
 
 
 def seen_in_training(trace: Trace, patients: Patients) -> Mask | None:
     """Which rows the model was trained on; None if the file's columns cannot tell."""
-    seen = (
-        np.isin(_scan_hashes(patients.scans, trace.salt), trace.scans) if patients.scans else None
-    )
-    for rows in trace.rows:
+    seen = _recognised(trace, patients, [rows.hashes for rows in trace.rows])
+    if not patients.scans:
+        return seen
+    same_scan = np.isin(_text_hashes(patients.scans, trace.salt), trace.scans)
+    return same_scan if seen is None else same_scan | seen
+
+
+def seen_in_recalibration(trace: Trace, patients: Patients) -> Mask | None:
+    known = [rows.recalibration for rows in trace.rows]
+    return _recognised(trace, patients, known) if any(known) else None
+
+
+def _recognised(trace: Trace, patients: Patients, known: list[tuple[str, ...]]) -> Mask | None:
+    found = _row_hashes(trace, patients)
+    seen, decided = np.zeros(len(patients.values), dtype=bool), False
+    measured = ~np.isnan(patients.values).all(axis=1)
+    for at, hashes in found.items():
+        rows, stored = trace.rows[at], set(known[at])
+        same = np.array([digest in stored for digest in hashes]) & measured & ~seen
+        unconfirmed = rows.fallback and at > min(found)
+        chance = max(rows.chance, _CHANCE_IF_UNCONFIRMED) if unconfirmed else rows.chance
+        if _beyond_chance(int(same.sum()), chance * int((~seen).sum())):
+            seen |= same
+            decided = True
+        elif at == min(found) and not same.any():
+            decided = True
+    return seen if decided else None
+
+
+def _beyond_chance(matches: int, expected: float) -> bool:
+    if not matches or expected > _FALSE_SHARE * matches:
+        return False
+    return bool(pdtrc(matches - 1, expected) < _BY_CHANCE)
+
+
+def _row_hashes(trace: Trace, patients: Patients) -> dict[int, list[str]]:
+    """The rows' hashes for each of the trace's sets whose columns the file has."""
+    table = patients.table
+    names = {_name_hash(name, trace.salt): name for name in table.names}
+    cells: dict[int, Floats] = {}
+    for at, column in enumerate(trace.columns):
         try:
-            values = encode_table(patients.table, rows.columns)
+            read = encode_table(table, [replace(column, name=names.get(column.name, column.name))])
         except DataError:
             continue
-        known = set(rows.hashes)
-        same = np.array([digest in known for digest in _hashes(values, trace.salt)])
-        seen = same if seen is None else same | seen
-    return seen
+        if not np.isnan(read).all() or len(table) < _MOST_PARTS:
+            cells[at] = read
+    return {
+        at: _hashes(np.hstack([cells[column] for column in rows.columns]), trace.salt)
+        for at, rows in enumerate(trace.rows)
+        if cells.keys() >= set(rows.columns)
+    }
 
 
-def shifted_columns(
-    trace: Trace, columns: Sequence[Column], values: Floats, trained_on: int
-) -> list[Finding]:
-    findings = []
-    chance = _SHIFT_CERTAINTY * np.sqrt(1 / len(values) + 1 / trained_on)
-    for column, cells in zip(columns, values.T, strict=True):
-        now, changes = _profile(column, cells), []
-        for aspect, (mean, variance) in trace.profiles.get(column.name, {}).items():
-            new_mean, new_variance = now.get(aspect, (mean, variance))
-            spread = np.sqrt((variance + new_variance) / 2)
-            if abs(new_mean - mean) > max(_SHIFT_SIZE, chance) * spread + 1e-9:
-                changes.append(f"{aspect} {new_mean:.3g}, against {mean:.3g} in training")
-        if changes:
-            findings.append(Finding("shift", f"{column.name!r} has shifted: {'; '.join(changes)}."))
-    return findings
+def _column_sets(cells: Floats, used: Mask) -> dict[tuple[int, ...], bool]:
+    """The sets of columns to hash, and whether each is a fallback."""
+    every = np.arange(cells.shape[1])
+    parts = int(np.clip(_MOST_HASHES // len(cells), 2, _MOST_PARTS))
+    whole_numbers = (np.nan_to_num(cells) % 1 == 0).all(axis=0)
+    wide = [every, *(every[every % parts != part] for part in range(parts))]
+    own = every[used]
+    narrow = [own, every[whole_numbers], *(own[own % parts != part] for part in range(parts))]
+    sets = dict.fromkeys((tuple(columns.tolist()) for columns in wide), False)
+    for columns in narrow:
+        sets.setdefault(tuple(columns.tolist()), True)
+    return {columns: fallback for columns, fallback in sets.items() if columns}
+
+
+def _chance(cells: Floats, hashes: list[str], groups: Ints) -> float:
+    """How often another patient would equal one of these: as expected, or as seen among them."""
+    first = np.unique(groups, return_index=True)[1]
+    counts = np.unique_counts(np.array(hashes)[first]).counts
+    with_twin = counts[counts > 1].sum() / len(first)
+    return float(max(_ALLOWANCE_FOR_CORRELATION * expected_twins(cells), with_twin))
+
+
+def _is_plain(column: Column) -> bool:
+    """Whether the column can be read again without a description of its values."""
+    return column.kind == "numeric" and not (column.categories or column.part or column.repeated)
+
+
+def _nameless(column: Column, salt: str) -> Column:
+    name = _name_hash(column.name, salt)
+    return Column(name, missing_codes=column.missing_codes, unit=column.unit)
+
+
+def _name_hash(name: str, salt: str) -> str:
+    return _text_hashes([compact(name)], salt)[0]
 
 
 def _hashes(values: Floats, salt: str) -> list[str]:
@@ -100,17 +212,5 @@ def _hashes(values: Floats, salt: str) -> list[str]:
     return [hashlib.blake2b(row.tobytes(), key=key, digest_size=8).hexdigest() for row in cells]
 
 
-def _scan_hashes(digests: Sequence[str], salt: str) -> list[str]:
-    return [hashlib.sha256((salt + digest).encode()).hexdigest()[:16] for digest in digests]
-
-
-def _profile(column: Column, cells: Floats) -> dict[str, tuple[float, float]]:
-    """Mean and variance of: being missing, and the value without its tails or each category."""
-    known = cells[~np.isnan(cells)]
-    aspects: dict[str, Floats | Mask] = {"share missing": np.isnan(cells)}
-    if column.kind != "numeric":
-        levels = list(enumerate(column.labels))[column.levels == 2 :]
-        aspects |= {f"share of {label}": known == code for code, label in levels}
-    elif len(known):
-        aspects["mean"] = np.clip(known, *np.percentile(known, [2, 98]))
-    return {name: (float(x.mean()), float(x.var())) for name, x in aspects.items() if len(x)}
+def _text_hashes(texts: Sequence[str], salt: str) -> list[str]:
+    return [hashlib.sha256((salt + text).encode()).hexdigest()[:16] for text in texts]
