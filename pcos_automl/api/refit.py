@@ -7,13 +7,17 @@ from pcos_automl.data.audit.findings import require_searchable
 from pcos_automl.data.dataset import Dataset
 from pcos_automl.data.infer.names import Header
 from pcos_automl.data.options import NO_OPTIONS, DataOptions
+from pcos_automl.errors import OptionError
+from pcos_automl.model.export import require_free, save_model
 from pcos_automl.model.fitted import Model, fit_model
+from pcos_automl.model.folder import read_manifest
 from pcos_automl.model.images import WEIGHTS
 from pcos_automl.model.manifest import Origin
+from pcos_automl.model.recalibration import to_prevalence
 from pcos_automl.pipeline.recipe import Recipe
 
 
-def training_data(
+def _training_data(
     recipe: Recipe, data: str | Path | None, options: DataOptions, folder: Path | None = None
 ) -> Dataset:
     backbones = [recipe.backbone] if recipe.backbone else []
@@ -38,4 +42,25 @@ def refit(
     A recipe that reads images takes its backbone's weights from the exported model in `folder`.
     """
     origin = Origin(seed=seed, data_options=options)
-    return fit_model(recipe, training_data(recipe, data, options, folder), origin)
+    return fit_model(recipe, _training_data(recipe, data, options, folder), origin)
+
+
+def refit_model(
+    model: str | Path, data: str | Path | None = None, *, output: str | Path, force: bool = False
+) -> Model:
+    """Fit the recipe of the model in a folder again, and write the result to `output`.
+
+    A model that was recalibrated is moved to the prevalence that it had.
+    """
+    source, folder = Path(model), Path(output)
+    manifest = read_manifest(source)
+    if data is None and not manifest.synthetic:
+        raise OptionError("Give the training data: pcos-automl refit MODEL DATA -o NEW_FOLDER.")
+    require_free(folder, force=force)
+    origin = Origin(seed=manifest.origin.seed, data_options=manifest.origin.data_options)
+    dataset = _training_data(manifest.recipe, data, origin.data_options, source)
+    fitted = fit_model(manifest.recipe, dataset, origin)
+    if any(change.method != "none" for change in manifest.recalibrations):
+        fitted = to_prevalence(fitted, manifest.prevalence)
+    save_model(fitted, dataset, folder, force=force)
+    return fitted

@@ -8,10 +8,12 @@ import typer
 from pcos_automl.cli import options
 from pcos_automl.cli.data_options import with_some_data_options
 from pcos_automl.data.options import DataOptions
-from pcos_automl.errors import OptionError
+
+FILE_OPTIONS = ("sheet", "separator", "decimal", "encoding", "no_header")
+ReplaceFile = Annotated[bool, typer.Option("--force", help="Replace whatever file is at -o.")]
 
 
-@with_some_data_options("sheet", "separator", "decimal", "encoding")
+@with_some_data_options(*FILE_OPTIONS)
 def predict(
     model: options.ModelFolder,
     data: Annotated[Path, typer.Argument(help="A table with the model's columns, or images.")],
@@ -21,30 +23,29 @@ def predict(
             "--output", "-o", metavar="FILE", help="csv, tsv or xlsx. Default: print CSV."
         ),
     ] = None,
+    interval: Annotated[
+        bool,
+        typer.Option("--interval", help="Add each risk's 95% interval. For an additive model."),
+    ] = False,
     allow_scale_shift: options.AllowScaleShift = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace any file at -o.")] = False,
+    force: ReplaceFile = False,
     *,
     data_options: DataOptions,
 ) -> None:
     """Give each row its identifiers, probability, prediction and notes."""
-    from pcos_automl.data.output import TABLE_SUFFIXES, Writer, print_table
-    from pcos_automl.model.folder import load_model
-    from pcos_automl.model.images import read_for_model
-    from pcos_automl.model.prediction import prediction_table
+    from pcos_automl.api.predict import predict_risks
+    from pcos_automl.data.output import print_table
 
-    if output and output.exists() and data.exists() and output.samefile(data):
-        raise OptionError(f"-o would overwrite the patients' file {data}. Name another.")
-    writer = Writer("predict", force)
-    writer.check(output, TABLE_SUFFIXES)
-    loaded = load_model(model)
-    schema = loaded.manifest.schema
-    patients = read_for_model(
-        data, schema, allow_scale_shift=allow_scale_shift, options=data_options
+    result = predict_risks(
+        model,
+        data,
+        output=output,
+        interval=interval,
+        force=force,
+        allow_scale_shift=allow_scale_shift,
+        options=data_options,
     )
-    table = prediction_table(loaded, patients)
-    if output:
-        writer.write_table(table, output)
-    else:
-        print_table(table)
-    for message in (*(finding.message for finding in patients.findings), *loaded.manifest.caveats):
+    if output is None:
+        print_table(result.table)
+    for message in (*(finding.message for finding in result.findings), *result.caveats):
         typer.echo(message, err=True)

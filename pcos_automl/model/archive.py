@@ -23,6 +23,7 @@ TRUSTED_TYPES = frozenset(
     (
         "pcos_automl.components.preparer.Preparer",
         "pcos_automl.components.registry.Step",
+        "pcos_automl.measures.outcome.decision.SensitivityTable",
         "pcos_automl.model.archive.SavedXGBoost",
         "pcos_automl.model.fitted.ColumnReader",
         "pcos_automl.pipeline.classifier.RecipeClassifier",

@@ -6,12 +6,15 @@ Everything here imports torch only for such a model.
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from pcos_automl.data.options import NO_OPTIONS, DataOptions
-from pcos_automl.data.patients import Patients, read_patients
+from pcos_automl.data.patients import Patients, patients_from_table, read_patients
+from pcos_automl.data.read.table import frame_table
 from pcos_automl.data.schema import Schema
+from pcos_automl.errors import DataError
 
 WEIGHTS = "backbone.safetensors"
 
@@ -52,7 +55,7 @@ def with_embedding(pipeline: Pipeline, schema: Schema) -> Pipeline:
 
 
 def read_for_model(
-    path: Path,
+    data: str | Path | pd.DataFrame,
     schema: Schema,
     *,
     allow_scale_shift: bool = False,
@@ -60,6 +63,17 @@ def read_for_model(
     options: DataOptions = NO_OPTIONS,
 ) -> Patients:
     """Read the patients in a table or, if the schema has images, also in a folder or an image."""
+    if isinstance(data, pd.DataFrame):
+        if schema.imaging:
+            raise DataError("This model reads images. Give their folder, or a file of their paths.")
+        return patients_from_table(
+            frame_table(data),
+            schema,
+            options,
+            allow_scale_shift=allow_scale_shift,
+            labelled=labelled,
+        )
+    path = Path(data)
     if not schema.imaging:
         return read_patients(
             path, schema, allow_scale_shift=allow_scale_shift, labelled=labelled, options=options

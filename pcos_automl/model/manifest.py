@@ -10,6 +10,7 @@ from pcos_automl.measures.outcome.decision import SensitivityTable
 from pcos_automl.pipeline.recipe import Recipe
 
 FORMAT = 2
+ThresholdRule = Literal["kept", "sensitivity", "fixed"]
 _SAME_AT_ANY_PREVALENCE = {"roc_auc", "sensitivity", "specificity", "balanced_accuracy"}
 _SAME_AT_ANY_THRESHOLD = {
     "roc_auc", "average_precision", "log_loss", "brier", "calibration_slope",
@@ -58,7 +59,7 @@ class Recalibration:
     method: Literal["none", "prevalence", "intercept", "intercept and slope"]
     intercept: float
     slope: float
-    rule: Literal["kept", "sensitivity", "fixed"]
+    rule: ThresholdRule
     sensitivity: float | None
     prevalence: float
     rows: int = 0

@@ -1,32 +1,27 @@
-"""Apply a model to new patients: predict, or validate on an outside cohort."""
-
-from dataclasses import dataclass
-from pathlib import Path
+"""Give new patients their risks, or say what must be measured first."""
 
 import numpy as np
 import pandas as pd
 
 from pcos_automl.data.dataset import Finding
 from pcos_automl.data.patients import Patients
-from pcos_automl.data.wording import listed
-from pcos_automl.measures.intervals import Interval, performance
-from pcos_automl.measures.outcome.metrics import Predictions
+from pcos_automl.data.wording import counted, named
+from pcos_automl.measures.arrays import Floats, Mask
 from pcos_automl.model.fitted import Model
-from pcos_automl.model.folder import damaged
-from pcos_automl.model.trace import TRACE, Trace, seen_in_training, shifted_columns
-from pcos_automl.serial import from_json
 
 
-def prediction_table(model: Model, patients: Patients) -> pd.DataFrame:
-    """A row for each patient: identifiers, probability, prediction (1 or 0) and notes."""
-    risks = model.risks(patients.values)
-    caveats = "; synthetic model" if model.manifest.synthetic else ""
-    notes = (
-        [(note + caveats).removeprefix("; ") for note in patients.notes]
-        if caveats
-        else patients.notes
-    )
-    decisions = (risks >= model.manifest.threshold).astype(int)
+def prediction_table(model: Model, patients: Patients, risks: Floats) -> pd.DataFrame:
+    """A row for each patient: identifiers, probability, prediction (1 or 0) and notes.
+
+    Where `risks` has NaN, the probability and the prediction are empty.
+    """
+    withheld, notes = np.isnan(risks), list(patients.notes)
+    needs = withheld_notes(model, patients.values[withheld])
+    for row, need in zip(np.flatnonzero(withheld), needs, strict=True):
+        notes[row] = _joined(need, notes[row])
+    if model.manifest.synthetic:
+        notes = [_joined(note, "synthetic model") for note in notes]
+    decisions = pd.Series(risks >= model.manifest.threshold).astype("Int64").mask(withheld)
     results = pd.DataFrame({"probability": risks, "prediction": decisions, "notes": notes})
     # Empty rows are skipped, so without identifiers only their numbers tie results to the file.
     keys = patients.identifiers
@@ -35,48 +30,38 @@ def prediction_table(model: Model, patients: Patients) -> pd.DataFrame:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class Validation:
-    """A model's performance on labelled rows.
-
-    `trained_on` holds the file's row numbers of those that it was trained on, or is None if the
-    file's columns cannot tell.
-    """
-
-    predictions: Predictions
-    metrics: dict[str, Interval]
-    trained_on: list[int] | None
-    findings: list[Finding]
+def withheld_notes(model: Model, values: Floats) -> list[str]:
+    """The note for each of these rows, which get no risk."""
+    needs = _most_needed(model, values)
+    return [f"no risk: too little is known; measure first: {name}" for name in needs]
 
 
-def validate(model: Model, folder: Path, patients: Patients) -> Validation:
-    """Measure the model in `folder` on patients that were read with their labels."""
-    assert patients.labels is not None and patients.groups is not None
-    manifest = model.manifest
-    try:
-        trace = from_json(Trace, (folder / TRACE).read_bytes())
-    except (OSError, ValueError):
-        raise damaged(folder / TRACE) from None
-    risks = model.risks(patients.values)
-    one_model = np.zeros(len(risks), dtype=int)
-    predictions = Predictions(patients.labels, risks, risks >= manifest.threshold, one_model)
-    findings = shifted_columns(trace, manifest.schema.columns, patients.values, manifest.rows)
-    seen = seen_in_training(trace, patients)
-    trained_on = None if seen is None else patients.table.rows[seen].tolist()
-    if patients.scans:
+def unknown_findings(model: Model, values: Floats, withheld: Mask) -> list[Finding]:
+    """How many rows have an averaged risk, and how many have none."""
+    findings = []
+    averaged = model.assessor.mixture.unknown(values).any(axis=1) & ~withheld
+    if averaged.any():
         message = (
-            "Only exact copies of training images are recognised. To find altered ones, run "
-            "`pcos-automl inspect` on a folder with both sets, under train/ and test/."
+            f"In {counted(int(averaged.sum()), 'row')} a cell is not measured, so the risk is "
+            "averaged over the values that it could have."
         )
-        findings.append(Finding("near_copies_unknown", message))
-    if trained_on is None:
-        message = "These columns cannot tell whether the model was trained on some of the rows."
-        findings.append(Finding("overlap_unknown", message))
-    elif trained_on:
-        rows = listed(map(str, trained_on), len(trained_on))
+        findings.append(Finding("averaged", message, shareable=True))
+    if withheld.any():
+        needs = pd.Series(_most_needed(model, values[withheld])).value_counts()
         message = (
-            f"The model was trained on {len(trained_on)} of these {len(risks)} rows ({rows}), so "
-            "this is no external validation and the figures are too good. Remove those rows."
+            f"No risk is given for {withheld.sum():,} of {counted(len(values), 'row')}, because "
+            f"too little is known. Measure first: {named(map(str, needs.index), 3)}."
         )
-        findings.append(Finding("trained_on", message, caveat=True))
-    return Validation(predictions, performance(predictions, patients.groups), trained_on, findings)
+        findings.append(Finding("withheld", message, shareable=True))
+    return findings
+
+
+def _most_needed(model: Model, values: Floats) -> list[str]:
+    if not len(values):
+        return []
+    columns = model.manifest.schema.columns
+    return [columns[at].feature for at in model.assessor.most_needed(values)]
+
+
+def _joined(first: str, second: str) -> str:
+    return f"{first}; {second}" if first and second else first or second
