@@ -1,4 +1,5 @@
 from .api.classifier import PipelineSearch as PipelineSearch
+from .api.dashboard import serve_dashboard as serve_dashboard
 from .api.explain import explain_model as explain_model
 from .api.export import export_model as export_model
 from .api.inspection import inspect_data as inspect_data

@@ -36,6 +36,8 @@ from pcos_automl.api.search import (
 )
 from pcos_automl.api.source import LabelledFrame
 from pcos_automl.data.options import DataOptions
+from pcos_automl.data.read.frames import as_pandas
+from pcos_automl.data.wording import for_python
 from pcos_automl.errors import DataError
 from pcos_automl.measures.arrays import Floats
 from pcos_automl.model.export import save_model
@@ -181,6 +183,36 @@ class PipelineSearch(ClassifierMixin, BaseEstimator):
         `X` is a DataFrame or an array. Or it is the path of a table or of a folder of images,
         which holds the outcome too.
         """
+        try:
+            self._search(as_pandas(X), as_pandas(y), as_pandas(groups))
+        except DataError as error:
+            raise DataError(for_python(str(error))) from None
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Calibrated probabilities, a column for each of `classes_`.
+
+        A DataFrame needs only the selected columns.
+        """
+        rows = self._checked(X)
+        return np.asarray(self.best_pipeline_.predict_proba(rows))
+
+    def predict(self, X: Any) -> Any:
+        """Classes, by the threshold that was chosen on training folds and not by 0.5."""
+        rows = self._checked(X)
+        return self.best_pipeline_.predict(rows)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy of `predict`."""
+        require_same_order(X, y, "y")
+        return float(super().score(X, plain_labels(as_pandas(y)), sample_weight))
+
+    def export(self, folder: str | Path, *, force: bool = False) -> None:
+        """Write the model folder that `pcos-automl export` would. Its risk is of the condition."""
+        check_is_fitted(self)
+        save_model(self._model, self._dataset, folder, force=force)
+
+    def _search(self, X: Any, y: Any, groups: Any) -> None:
         began, request = time.monotonic(), self._request()
         resources = python_resources(self.n_jobs, self.cluster, self.task_timeout)
         data: Path | LabelledFrame
@@ -212,36 +244,12 @@ class PipelineSearch(ClassifierMixin, BaseEstimator):
         self.selected_features_ = self._model.features
         self.pareto_front_, self.estimate_ = self.summary_["front"], self.summary_["estimate"]
         self.hold_out_ = self.summary_["hold_out"]
-        self.findings_ = [finding.message for finding in cohort.dataset.findings]
+        self.findings_ = [for_python(finding.message) for finding in cohort.dataset.findings]
         self.findings_ += [
             f"{gone.name!r} was left out: {gone.reason}." for gone in self._dataset.dropped
         ]
         for caveat in study.data_caveats + study.validation_caveats:
-            warnings.warn(caveat, stacklevel=2)
-        return self
-
-    def predict_proba(self, X: Any) -> Floats:
-        """Calibrated probabilities, a column for each of `classes_`.
-
-        A DataFrame needs only the selected columns.
-        """
-        rows = self._checked(X)
-        return np.asarray(self.best_pipeline_.predict_proba(rows))
-
-    def predict(self, X: Any) -> Any:
-        """Classes, by the threshold that was chosen on training folds and not by 0.5."""
-        rows = self._checked(X)
-        return self.best_pipeline_.predict(rows)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy of `predict`."""
-        require_same_order(X, y, "y")
-        return float(super().score(X, plain_labels(y), sample_weight))
-
-    def export(self, folder: str | Path, *, force: bool = False) -> None:
-        """Write the model folder that `pcos-automl export` would. Its risk is of the condition."""
-        check_is_fitted(self)
-        save_model(self._model, self._dataset, folder, force=force)
+            warnings.warn(for_python(caveat), stacklevel=3)
 
     def _request(self) -> SearchRequest:
         options, seed = self.get_params(), self.random_state
@@ -288,7 +296,7 @@ class PipelineSearch(ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
-        if has_names(X):
+        if has_names(X := as_pandas(X)):
             return X
         # The array of a frame with text columns holds objects, which the pipeline's reader reads.
         if hasattr(self, "feature_names_in_") and np.asarray(X).dtype == object:

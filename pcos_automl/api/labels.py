@@ -63,7 +63,7 @@ def find_positive(
             raise
         first, later = map(str, classes)
         message = f"{quoted(later)} is taken as the positive class. If it is not, pass positive=."
-        warnings.warn(message, stacklevel=4)
+        warnings.warn(message, stacklevel=5)
         return Target(name, (later,), (first,)), classes[1]
     return target, y[np.argmax(outcomes(target, cells) == 1)]
 

@@ -123,7 +123,7 @@ def continue_study(
     spent: float = 0.0,
     *,
     final_fit: bool = False,
-) -> tuple[Study, optuna.Study]:
+) -> tuple[Study, optuna.Study | None]:
     """Run a study to its goal, as `run_study` does, and score its hold-out.
 
     `final_fit` keeps a little of the time limit for the caller to fit the chosen pipeline.

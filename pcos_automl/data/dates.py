@@ -41,7 +41,9 @@ def date_ranks(table: Table, name: str) -> Floats:
 
 
 def _with_separators(cells: "pd.Series[str]") -> "pd.Series[str]":
-    """Spell out a column such as 31032024, which as numbers would sort by the day."""
+    """Put separators into 2024年3月31日, and into 31032024, which as a number sorts by the day."""
+    cells = cells.str.replace(r"\s*[年月년월]\s*", "-", regex=True)
+    cells = cells.str.replace("[日일]|-$", "", regex=True)
     if not cells.str.fullmatch(r"\d{7,8}").all():
         return cells
     for pattern, spelled in (

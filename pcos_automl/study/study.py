@@ -188,10 +188,22 @@ def open_study(name: str | None = None, storage: str | Path | None = None) -> St
     if not names:
         raise StudyError(f"There are no studies in {database.label}. Search first.")
     if name is not None and name not in names:
+        _refuse_dashboard_name(database, name)
         raise StudyError(
             f"There is no study {name!r} in {database.label}. It has: {', '.join(names)}."
         )
     return Study(database, name or names[0])
+
+
+def _refuse_dashboard_name(database: Database, name: str) -> None:
+    # Imported here because it loads Optuna, which showing a study can do without.
+    from pcos_automl.study.dashboard.storage import renamed_from
+
+    if original := renamed_from(database, name):
+        raise StudyError(
+            f"{name!r} is the dashboard's name for study {original!r}: renaming there changes only "
+            f"the view. Use {original!r}."
+        )
 
 
 def begin_study(
@@ -228,6 +240,8 @@ def begin_study(
         space_name=space_name,
         format=2,
     ).with_installed_versions()
+    if (stored := study_names(database)) and name and name not in stored:
+        _refuse_dashboard_name(database, name)
     suffix = f"-{header.identity[:8]}"
     with database.lock("", wait=True):
         create_tables(database)

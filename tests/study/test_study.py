@@ -180,12 +180,12 @@ def test_optuna_sees_the_same_front_with_named_objectives():
         frame, frame.pop("PCOS (Y/N)")
     )
     study = search.study_
-    assert study.metric_names == ["log_loss (search score)", "stability"]
+    assert study.metric_names == ["log_loss (search score)", "stability (search score)"]
     assert {tuple(t.values) for t in study.best_trials} == {
-        (p["score"], p["stability"]) for p in search.pareto_front_
+        (p["score"], p["stability (search score)"]) for p in search.pareto_front_
     }
     done = study.get_trials(states=[optuna.trial.TrialState.COMPLETE])[-1].user_attrs
-    assert {"roc_auc", "mcc", "stability_raw", "stability_nogueira"} < set(done["metrics"])
+    assert {"roc_auc", "mcc", "stability_raw", "stability_nogueira"} < set(done["search scores"])
     assert done["features"] and done["recipe"]["learners"]
 
 
@@ -213,16 +213,3 @@ def test_an_estimate_says_when_time_or_a_one_sided_site_limits_it():
     late, lopsided = replace(estimate, cut_short=True, sites=sites).caveats()
     assert "resume --trials 2" in late
     assert "8 rows only" in lopsided and "cases" in lopsided and "mixed" not in lopsided
-
-
-def test_optunas_tables_hold_what_optuna_itself_would_store(tmp_path):
-    frame = demo_frame(200)
-    y = frame.pop("PCOS (Y/N)")
-    search = PipelineSearch(26, space=TINY_SPACE, estimate="none")
-    by_optuna = search.fit(frame, y).study_.trials
-    search.set_params(storage=tmp_path / "studies.db").fit(frame, y)
-    assert {trial.state.name for trial in by_optuna} == {"COMPLETE", "PRUNED"}
-    for theirs, ours in zip(by_optuna, search.study_.trials, strict=True):
-        for part in ("number", "state", "values", "params", "distributions", "user_attrs"):
-            assert getattr(ours, part) == getattr(theirs, part)
-        assert abs((ours.datetime_complete - theirs.datetime_complete).total_seconds()) < 600

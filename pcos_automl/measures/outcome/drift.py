@@ -21,7 +21,7 @@ _SORTED_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Stretch:
-    """The rows on one side of a cut."""
+    """The rows on one side of a cut. `metrics` holds the measure that was compared."""
 
     rows: int
     positives: int
@@ -101,7 +101,9 @@ def check_drift(
         tests["calibration_intercept"] = _scan(residuals, cuts, np.zeros_like(outcome))
     results = []
     for name, (p_value, cut) in tests.items():
-        earlier, later = (_stretch(predictions, patient, side[patient]) for side in (cut, ~cut))
+        earlier, later = (
+            _stretch(name, predictions, patient, side[patient]) for side in (cut, ~cut)
+        )
         change = abs(earlier.metrics[name].value - later.metrics[name].value)
         p_value = min(1.0, p_value * len(tests))
         found = p_value <= FALSE_ALARMS and change >= SMALLEST_CHANGE[name]
@@ -152,9 +154,9 @@ def _scan(values: Floats, cuts: list[Mask], strata: Floats) -> tuple[float, Mask
     return float(np.mean(largest >= largest[0] - 1e-9)), cuts[int(scores[0].argmax())]
 
 
-def _stretch(predictions: Predictions, groups: Ints, rows: Mask) -> Stretch:
+def _stretch(name: str, predictions: Predictions, groups: Ints, rows: Mask) -> Stretch:
     own, groups = predictions.take(rows), groups[rows]
     widening = refit_widening(len(np.unique(own.folds)))
-    draws = bootstrap(own, groups, SMALLEST_CHANGE)
+    draws = bootstrap(own, groups, [name])
     metrics = performance(own, groups, widening=widening, draws=draws)
     return Stretch(len(groups), int(own.labels.sum()), metrics)
