@@ -1,9 +1,16 @@
 from .api.classifier import PipelineSearch as PipelineSearch
 from .api.dashboard import serve_dashboard as serve_dashboard
+from .api.evaluate import Evaluation as Evaluation
+from .api.evaluate import evaluate_model as evaluate_model
 from .api.explain import explain_model as explain_model
 from .api.export import export_model as export_model
 from .api.inspection import inspect_data as inspect_data
+from .api.predict import PatientRisks as PatientRisks
+from .api.predict import predict_risks as predict_risks
+from .api.recalibrate import RecalibratedModel as RecalibratedModel
+from .api.recalibrate import recalibrate_model as recalibrate_model
 from .api.refit import refit as refit
+from .api.refit import refit_model as refit_model
 from .api.search import resume_study as resume_study
 from .api.studies import list_studies as list_studies
 from .components.ppca import PPCAImputer as PPCAImputer

@@ -26,6 +26,7 @@ COMMANDS = (
     "refit",
     "predict",
     "evaluate",
+    "recalibrate",
     "explain",
     "report",
     "inspect",

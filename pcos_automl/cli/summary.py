@@ -102,7 +102,7 @@ def _estimate(estimate: Estimate, metric: str) -> None:
 def show_marker(found: MarkerComparison) -> None:
     out.print(f"\nAgainst {quoted(found.name)}", style="bold")
     table(
-        ("Measure", "Selected model", found.name, "Difference"),
+        ("Measure", "Model", found.name, "Difference"),
         [
             (METRICS[name].title, figure, found.marker[name], found.difference[name])
             for name, figure in found.model.items()
