@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import warnings
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,7 +13,7 @@ from optuna_dashboard import get_note
 from pcos_automl.api.dashboard import serve_dashboard
 from pcos_automl.errors import OptionError
 from pcos_automl.study.dashboard import server, view
-from tests.report.clinic import PLANTED, searched
+from tests.report.clinic import PLANTED, SPACE, searched
 from tests.report.test_in_browser import visit
 from tests.study.dashboard.views import resume, view_of
 
@@ -43,14 +44,17 @@ def test_the_command_prints_its_address_and_stops_on_ctrl_c(file):
 
 
 @slow
-def test_the_pages_name_every_bar_mark_the_selected_trial_and_fit(dataset, browser, tmp_path):
+def test_the_pages_name_every_bar_mark_the_selected_trial_and_fit(
+    dataset, browser, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(SPACE, "scaler", ["zscore", "minmax", "quantile"])
     study = searched(dataset, tmp_path / "s.db", 12, "none", pruning=False)
     number = study.chosen().number
     with (
         serve_dashboard(tmp_path / "s.db", port=0) as address,
         visit(browser, f"{address}dashboard/studies/1") as page,
     ):
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.get_by_text(f"Selected: trial {number}").wait_for()
         page.get_by_text("stability (search score)").first.wait_for()
         page.get_by_text("How often each feature was selected, after 12 trials").wait_for()
@@ -75,23 +79,25 @@ def test_a_note_is_saved_while_a_search_runs(file, browser, monkeypatch):
     with (
         serve_dashboard(file, port=0) as address,
         visit(browser, f"{address}dashboard/studies/1") as history,
-        visit(browser, f"{address}dashboard/studies/1/note") as page,
+        ExitStack() as later,
     ):
-        history.set_default_timeout(120_000)
+        history.set_default_timeout(60_000)
+        page = None
 
         def meanwhile(number):
+            nonlocal page
             if number == 3:
-                page.reload()
+                page = later.enter_context(visit(browser, f"{address}dashboard/studies/1/note"))
                 page.get_by_text("A search is running").wait_for()
                 page.get_by_test_id("EditIcon").click()
                 editor = page.get_by_role("textbox")
                 editor.fill(editor.input_value() + "Ask Ann.")
-            if number == 5:
-                history.get_by_text("Pareto front, after 6 trials").wait_for()
+            if number == 4:
+                history.get_by_text("Pareto front, after 5 trials").wait_for()
                 with page.expect_response(lambda response: response.request.method == "PUT") as put:
                     page.get_by_role("button", name="Save").click()
                 assert put.value.ok
 
-        resume(file, 7, meanwhile)
+        resume(file, 6, meanwhile)
     note = get_note(view_of(file))
-    assert "Selected after 7 trials" in note and note.endswith("Ask Ann.")
+    assert "Selected after 6 trials" in note and note.endswith("Ask Ann.")
