@@ -24,7 +24,6 @@ from pcos_automl.study.study import Study
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8080
 _SECONDS_BETWEEN_REFRESHES = 10
-# The dashboard sets each of a trial's attributes on one line, however long.
 _WRAP_LINES = b"<style>main p { white-space: normal !important; overflow-wrap: anywhere }</style>"
 
 
@@ -52,10 +51,10 @@ def serving(database: Database, port: int | None) -> Iterator[str]:
             with suppress(StudyError):  # The database may be back by the next round.
                 _refresh(database, storage, published)
 
-    app = _local_only(_wrapping_lines(optuna_dashboard.wsgi(storage)))
+    app = _local_only(_mended(optuna_dashboard.wsgi(storage)))
     with _listen(app, port) as server, warnings.catch_warnings():
-        # The importance plot warns once for each setting that few trials tried, at every refresh.
-        warnings.filterwarnings("ignore", "Some regimes for parameter")
+        # The importance plot warns of each setting that few trials tried, at every refresh.
+        warnings.filterwarnings("ignore", category=UserWarning, module="optuna")
         _refresh(database, storage, published)
         threads = [
             threading.Thread(target=job, daemon=True) for job in (server.serve_forever, keep_fresh)
@@ -108,16 +107,23 @@ def _local_only(app: WSGIApplication) -> WSGIApplication:
     return checked
 
 
-def _wrapping_lines(app: WSGIApplication) -> WSGIApplication:
-    """Add our one rule of style to the end of each HTML page."""
+def _mended(app: WSGIApplication) -> WSGIApplication:
+    """Work round two faults of the dashboard's page, by adding to the end of an answer.
 
-    def styled(environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
+    Long lines do not wrap. And the page reads every answer as JSON, so an empty one makes a note
+    that was saved look unsaved, and its next save is refused.
+    """
+
+    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
         ending = b""
 
         def start(status: str, headers: list[tuple[str, str]], error: Any = None) -> Any:
             nonlocal ending
-            if status.startswith("200") and "text/html" in dict(headers).get("Content-Type", ""):
+            if status.startswith("204"):
+                status, ending = "200 OK", b"{}"
+            elif status.startswith("200") and "text/html" in dict(headers).get("Content-Type", ""):
                 ending = _WRAP_LINES
+            if ending:
                 headers = [header for header in headers if header[0] != "Content-Length"]
             return start_response(status, headers, error)
 
@@ -129,4 +135,4 @@ def _wrapping_lines(app: WSGIApplication) -> WSGIApplication:
             if hasattr(body, "close"):  # As WSGI asks: it may hold a file.
                 body.close()
 
-    return styled
+    return answer

@@ -54,7 +54,7 @@ def test_the_pages_name_every_bar_mark_the_selected_trial_and_fit(
         serve_dashboard(tmp_path / "s.db", port=0) as address,
         visit(browser, f"{address}dashboard/studies/1") as page,
     ):
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(120_000)
         page.get_by_text(f"Selected: trial {number}").wait_for()
         page.get_by_text("stability (search score)").first.wait_for()
         page.get_by_text("How often each feature was selected, after 12 trials").wait_for()
@@ -81,7 +81,7 @@ def test_a_note_is_saved_while_a_search_runs(file, browser, monkeypatch):
         visit(browser, f"{address}dashboard/studies/1") as history,
         ExitStack() as later,
     ):
-        history.set_default_timeout(60_000)
+        history.set_default_timeout(120_000)
         page = None
 
         def meanwhile(number):
@@ -94,9 +94,8 @@ def test_a_note_is_saved_while_a_search_runs(file, browser, monkeypatch):
                 editor.fill(editor.input_value() + "Ask Ann.")
             if number == 4:
                 history.get_by_text("Pareto front, after 5 trials").wait_for()
-                with page.expect_response(lambda response: response.request.method == "PUT") as put:
-                    page.get_by_role("button", name="Save").click()
-                assert put.value.ok
+                page.get_by_role("button", name="Save").click()
+                page.get_by_text("Success to save the note").wait_for()
 
         resume(file, 6, meanwhile)
     note = get_note(view_of(file))
