@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from pcos_automl.data.dataset import Finding
 from pcos_automl.data.options import NO_OPTIONS, DataOptions
+from pcos_automl.data.output import Writer
 from pcos_automl.explain.case import Case, explain_patient
 from pcos_automl.explain.shapley import Explanation, affordable_rows, explain
 from pcos_automl.model.background import load_background
-from pcos_automl.model.fitted import Model
 from pcos_automl.model.folder import load_model
 from pcos_automl.model.images import read_for_model
-from pcos_automl.report.pages import require_page_path
+from pcos_automl.model.manifest import Manifest
+from pcos_automl.report.pages import PAGE_SUFFIXES
 
 if TYPE_CHECKING:
     from pcos_automl.explain.heat_maps import HeatMap
@@ -62,16 +63,18 @@ def explain_model(
     *,
     row: int | None = None,
     output: str | Path | None = None,
+    force: bool = False,
     allow_scale_shift: bool = False,
     options: DataOptions = NO_OPTIONS,
 ) -> ModelExplanation:
     """Explain the risks that the model in a folder gives to the patients in `data`.
 
     `row` counts from 1, and without it all patients are explained together. `output` is an HTML
-    file for the plots.
+    file for the plots, and `force` lets it replace a file that this function did not write.
     """
     folder, page = Path(model), None if output is None else Path(output)
-    require_page_path(page)
+    writer = Writer("explain", force)
+    writer.check(page, PAGE_SUFFIXES)
     loaded = load_model(folder)
     background = load_background(folder, loaded)
     patients = read_for_model(
@@ -81,7 +84,7 @@ def explain_model(
     if row is None and len(patients.images) == 1:
         row = 1
     if row is None:
-        sample = patients.values[affordable_rows(loaded, background, rows)]
+        sample = patients.values[affordable_rows(loaded, background, patients.values)]
         case, explanation = None, explain(loaded, background, sample)
     else:
         case = explain_patient(loaded, background, patients, row)
@@ -94,22 +97,21 @@ def explain_model(
     caveats = [*loaded.manifest.caveats, *(f.message for f in patients.findings if f.caveat)]
     result = ModelExplanation(explanation, case, rows, maps, caveats, patients.findings)
     if page:
-        _write_page(page, loaded, result)
+        writer.write(page, _page(loaded.manifest, result))
     return result
 
 
-def _write_page(path: Path, model: Model, result: ModelExplanation) -> None:
+def _page(manifest: Manifest, result: ModelExplanation) -> str:
     # Each is imported only when it is needed, as Matplotlib is slow to load.
-    charts = []
+    scans = []
     if result.heat_maps:
-        from pcos_automl.report.heat_maps import heat_map_chart
+        from pcos_automl.report.heat_maps import heat_map_section
 
-        charts = [heat_map_chart(heat_map) for heat_map in result.heat_maps]
+        scans = [heat_map_section(result.heat_maps)]
     if result.case:
-        from pcos_automl.report.patient import write_patient_page
+        from pcos_automl.report.patient import patient_page
 
-        write_patient_page(path, model, result.case, result.caveats, charts)
-    else:
-        from pcos_automl.report.overview import write_overview_page
+        return patient_page(manifest.schema, result.case, result.caveats, scans)
+    from pcos_automl.report.overview import overview_page
 
-        write_overview_page(path, model, result.explanation, result.rows, result.caveats, charts)
+    return overview_page(manifest, result.explanation, result.rows, result.caveats, scans)

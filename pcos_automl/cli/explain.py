@@ -28,6 +28,9 @@ def explain(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Also write the plots, as HTML."),
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace an -o that `explain` did not write.")
+    ] = False,
     allow_scale_shift: options.AllowScaleShift = False,
     as_json: options.AsJson = False,
     *,
@@ -42,6 +45,7 @@ def explain(
         data,
         row=row,
         output=output,
+        force=force,
         allow_scale_shift=allow_scale_shift,
         options=data_options,
     )
@@ -87,7 +91,7 @@ def _show_overview(explanation: "Explanation", rows: int) -> None:
 def _show_patient(case: "Case") -> None:
     from pcos_automl.cli.output import out, table
     from pcos_automl.explain.case import MOST_SHOWN
-    from pcos_automl.report.pages import percent, points
+    from pcos_automl.report.prose import percent, points
 
     out.print(
         f"Patient {case.row} ({case.who}): risk {percent(case.risk)}, "
@@ -99,18 +103,19 @@ def _show_patient(case: "Case") -> None:
     moves = case.waterfall()
     largest = max(abs(move.change) for move in moves)
     table(
-        ("Predictor", "Value", "Points", "Running sum", ""),
+        ("Predictor", "Value", "Percentage points", "Running sum", ""),
         [
             (p.name, p.value, points(p.change), f"{p.end:.1%}", _bar(p.change, largest))
             for p in moves
         ],
     )
-    rules, fit = case.surrogate.rules[:MOST_SHOWN], case.surrogate.fit
-    out.print(f"\nLIME: a linear stand-in near this patient (R squared {fit:.2f})", style="bold")
-    table(
-        ("Predictor", "Condition", "Points", ""),
-        [
-            (r.feature, r.condition, points(r.weight), _bar(r.weight, abs(rules[0].weight)))
-            for r in rules
-        ],
-    )
+    out.print("\nLIME: how much higher the risk is than with one value changed", style="bold")
+    if rules := case.surrogate.rules[:MOST_SHOWN]:
+        table(
+            ("Predictor", "Condition", "Percentage points", ""),
+            [
+                (r.feature, r.condition, points(r.weight), _bar(r.weight, abs(rules[0].weight)))
+                for r in rules
+            ],
+        )
+    out.print(case.surrogate.verdict())

@@ -4,12 +4,15 @@ from dataclasses import asdict, dataclass
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 from pcos_automl.data.patients import Patients
-from pcos_automl.errors import OptionError
+from pcos_automl.errors import DataError, OptionError
 from pcos_automl.explain.lime import Surrogate, lime
 from pcos_automl.explain.shapley import Explanation, explain
 from pcos_automl.model.background import Background
 from pcos_automl.model.fitted import Model
+from pcos_automl.model.prediction import withheld_notes
 
 MOST_SHOWN = 12
 
@@ -55,6 +58,10 @@ class Case:
     @property
     def positive(self) -> bool:
         return self.risk >= self.threshold
+
+    @property
+    def incomplete(self) -> bool:
+        return bool(np.isnan(self.explanation.patients).any())
 
     @property
     def who(self) -> str:
@@ -110,6 +117,9 @@ def explain_patient(model: Model, background: Background, patients: Patients, ro
             "in the order of `predict`."
         )
     values = patients.values[row - 1]
+    if model.assess(values[None]).withheld[0]:
+        (note,) = withheld_notes(model, values[None])
+        raise DataError(f"Patient {row} cannot be explained, as `predict` gives {note}.")
     return Case(
         row,
         "" if patients.images else patients.table.place(row - 1),

@@ -33,11 +33,11 @@ def heat_maps(
     model: Model, background: Background, patients: Patients, row: int | None
 ) -> Sequence[HeatMap]:
     """The map of one row, counted from 1; or with none, of the highest and the lowest risks."""
-    schema, risks = model.manifest.schema, model.risks(patients.values)
+    schema, risks = model.manifest.schema, model.assess(patients.values).given
     assert schema.imaging
     network = load_network(schema.imaging.backbones[0])
     image, typical = slice(len(schema.record), None), background.weights @ background.centres
-    ranked = np.argsort(-risks, kind="stable").tolist()
+    ranked = [at for at in np.argsort(-risks, kind="stable").tolist() if not np.isnan(risks[at])]
     extremes = dict.fromkeys(ranked[:_EXTREMES] + ranked[-_EXTREMES:])
 
     def heat_map(at: int) -> HeatMap:

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from pcos_automl.data.schema import Column
 from pcos_automl.data.wording import counted
-from pcos_automl.measures.arrays import Floats, Ints
+from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.model.background import Background
 from pcos_automl.model.fitted import Model
 from pcos_automl.study.scores import IMAGE
@@ -32,13 +32,10 @@ class Predictor:
         cell = float(patient[self.positions[0]])
         if self.column is None or np.isnan(cell):
             return None
-        return self.column.labels[int(cell)] if self.column.levels else cell
+        return self.column.labels[int(cell)] if self.column.labels else cell
 
     def shown(self, patient: Floats) -> str:
-        value = self.value(patient)
-        if self.column is None or value is None:
-            return "missing" if self.column else ""
-        return value if isinstance(value, str) else f"{value:g}"
+        return self.column.show(float(patient[self.positions[0]])) if self.column else ""
 
 
 def predictors_of(model: Model, background: Background) -> list[Predictor]:
@@ -59,26 +56,33 @@ def predictors_of(model: Model, background: Background) -> list[Predictor]:
 
 
 def mixed_risks(
-    model: Model, predictors: Sequence[Predictor], patients: Floats, others: Floats, donors: Ints
+    model: Model,
+    predictors: Sequence[Predictor],
+    patients: Floats,
+    others: Floats,
+    present: Mask,
 ) -> Floats:
-    """For each patient, the risk of each mixture of that patient with the rows of `others`.
+    """The risk of each mixture of a patient with a row of `others`, by patient, mixture and row.
 
-    `donors` has a row for each mixture and a column for each predictor. It names the row of
-    `others` that the predictor is taken from, or is -1 for the patient's own value.
+    `present` is by mixture, row of `others` and predictor, and says where the patient's own value
+    is taken. An empty cell of the patient's is never taken: averaging over it in each of
+    thousands of mixtures would take minutes.
     """
-    width, mixtures = patients.shape[1], len(donors)
+    width, mixtures = patients.shape[1], present.shape[0] * len(others)
     owner = np.empty(width, dtype=int)
     for at, predictor in enumerate(predictors):
         owner[predictor.positions] = at
+    present, donors = present.reshape(mixtures, -1), np.arange(mixtures) % len(others)
     risks = np.empty((len(patients), mixtures))
     step = int(np.clip(_CELLS_AT_ONCE // width, 1, _ROWS_AT_ONCE))
     with threadpool_limits(1):
         for start in range(0, mixtures, step):
-            taken = donors[start : start + step].astype(np.int8)[:, owner]
-            borrowed, own = others[taken, np.arange(width)], taken < 0
-            together = step // len(taken)
+            part = slice(start, start + step)
+            borrowed, own = others[donors[part]], present[part][:, owner]
+            together = step // len(own)
             for first in range(0, len(patients), together):
-                rows = np.where(own, patients[first : first + together, None], borrowed)
+                values = patients[first : first + together, None]
+                rows = np.where(own & ~np.isnan(values), values, borrowed)
                 found = model.risks(rows.reshape(-1, width)).reshape(len(rows), -1)
-                risks[first : first + together, start : start + step] = found
-    return risks
+                risks[first : first + together, part] = found
+    return risks.reshape(len(patients), -1, len(others))

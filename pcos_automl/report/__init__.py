@@ -1,1 +1,1 @@
-"""Figures, explanations and the HTML report."""
+"""Pages, figures and documents."""

@@ -1,13 +1,13 @@
 """Draw a chart for a page, and for print."""
 
 import io
+import math
 import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import matplotlib.style
@@ -16,10 +16,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pcos_automl.colours import GREY, INK, PALE
-from pcos_automl.data.output import replacing
 
 HALF, FULL = 4.3, 8.8
 _LONGEST_LABEL = 34
+_PRINT_DPI = 300
 _STYLE: dict[str, Any] = {
     # A column may be called "$ per $": it is text, not TeX.
     "text.parse_math": False,
@@ -57,32 +57,47 @@ class Chart:
     def wide(self) -> bool:
         return self.size[0] > HALF
 
-    def svg(self) -> Markup:
-        """The chart as an element of a page. Matplotlib escapes its text."""
+    def svg(self, width: float | None = None) -> Markup:
+        """The chart as an element of a page, if need be at another `width` than its own.
+
+        Matplotlib escapes its text.
+        """
         buffer = io.StringIO()
-        with self._drawn() as figure:
+        with self._drawn(width or self.size[0]) as figure:
             figure.savefig(buffer, format="svg", dpi=170)
         element = buffer.getvalue().partition("<svg")[2]
         return Markup(
             "<svg" + re.sub(r'<metadata>.*?</metadata>| xmlns\S*="[^"]*"', "", element, flags=re.S)
         )
 
-    def save(self, folder: Path, caveats: Sequence[str]) -> None:
-        """Write a PDF and a PNG. They will travel alone, so they carry the study's caveats."""
-        footer = textwrap.wrap(" ".join(caveats), int(19 * self.size[0]))
-        with self._drawn(footer) as figure:
-            for kind in ("pdf", "png"):
-                with replacing(folder / f"{self.name}.{kind}") as draft:
-                    figure.savefig(draft, format=kind, dpi=300)
+    def narrow_svg(self) -> Markup:
+        """A wide chart drawn again for a phone, where shrinking would leave its text unreadable."""
+        return self.svg(HALF)
+
+    def png(
+        self, caveats: Sequence[str] = (), dpi: int = _PRINT_DPI, widest: float = math.inf
+    ) -> bytes:
+        buffer = io.BytesIO()
+        with self._drawn(min(self.size[0], widest), caveats) as figure:
+            figure.savefig(buffer, format="png", dpi=dpi)
+        return buffer.getvalue()
+
+    def files(self, caveats: Sequence[str]) -> dict[str, bytes]:
+        """A PDF and a PNG by file name. They will travel alone, so they carry the caveats."""
+        buffers = {kind: io.BytesIO() for kind in ("pdf", "png")}
+        with self._drawn(self.size[0], caveats) as figure:
+            for kind, buffer in buffers.items():
+                figure.savefig(buffer, format=kind, dpi=_PRINT_DPI)
+        return {f"{self.name}.{kind}": buffer.getvalue() for kind, buffer in buffers.items()}
 
     @contextmanager
-    def _drawn(self, footer: Sequence[str] = ()) -> Iterator[Figure]:
-        style: list[Any] = ["default", _STYLE | {"svg.hashsalt": self.name}]
+    def _drawn(self, width: float, caveats: Sequence[str] = ()) -> Iterator[Figure]:
+        footer = textwrap.wrap(" ".join(caveats), int(19 * width))
+        style: list[Any] = ["default", _STYLE | {"svg.hashsalt": f"{self.name} {width}"}]
         with matplotlib.style.context(style), warnings.catch_warnings():
             # In a page the browser sets the text, with whatever font has its letters.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            width, height = self.size
-            figure = Figure((width, height + 0.11 * len(footer)), layout="constrained")
+            figure = Figure((width, self.size[1] + 0.11 * len(footer)), layout="constrained")
             self.draw(figure)
             if footer:
                 figure.supxlabel("\n".join(footer), fontsize=6)
@@ -108,3 +123,25 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
 
 def height_for(rows: int, each: float = 0.22) -> float:
     return max(2.2, 1.0 + each * rows)
+
+
+def panels_size(count: int) -> tuple[float, float]:
+    return FULL, 0.3 + 2.4 * math.ceil(count / 3)
+
+
+def abreast(figure: Figure, count: int) -> int:
+    """How many of so many plots stand side by side."""
+    return min(count, 3 if figure.get_figwidth() > HALF else 2)
+
+
+def panels(figure: Figure, count: int) -> Any:
+    """A grid with so many plots on one scale."""
+    across = abreast(figure, count)
+    grid = figure.subplots(math.ceil(count / across), across, sharey=True, squeeze=False)
+    for axes in grid.flat[count:]:
+        axes.remove()
+    return grid
+
+
+def panel_label(text: str) -> str:
+    return textwrap.fill(short(text), 24)

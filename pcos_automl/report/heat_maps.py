@@ -1,5 +1,6 @@
 """A scan beside its heat map."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from matplotlib.colors import LinearSegmentedColormap
@@ -8,7 +9,8 @@ from matplotlib.figure import Figure
 from pcos_automl.colours import BLUE, ORANGE
 from pcos_automl.explain.heat_maps import HeatMap
 from pcos_automl.report.canvas import FULL, Chart, short
-from pcos_automl.report.pages import percent
+from pcos_automl.report.document import Gallery, Paragraph, Part, Section
+from pcos_automl.report.prose import percent
 
 _SHOWN_PIXELS = 512
 # Without a floor, a scan that the model ignores would be as colourful as one that decides it.
@@ -18,7 +20,13 @@ _COLOURS = LinearSegmentedColormap.from_list(
 )
 
 
-def heat_map_chart(heat_map: HeatMap) -> Chart:
+def heat_map_section(maps: Sequence[HeatMap]) -> Section:
+    warning = "This page holds patients' scans, with any text that is burned into them."
+    parts: list[Part] = [Paragraph(warning, "quiet"), Gallery([*map(_chart, maps)])]
+    return Section("heat-maps", "Where the model looks", parts)
+
+
+def _chart(heat_map: HeatMap) -> Chart:
     title = f"Row {heat_map.row}, {short(heat_map.scan.path.name)}: risk {percent(heat_map.risk)}"
     caption = (
         "Orange regions raise the risk and blue ones lower it, against a typical scan. Heat "
@@ -41,4 +49,4 @@ def _draw(heat_map: HeatMap, figure: Figure) -> None:
     heat = marked.imshow(
         heat_map.cells, _COLOURS, vmin=-scale, vmax=scale, extent=extent, interpolation="bicubic"
     )
-    figure.colorbar(heat, ax=marked, label="Added to the log odds", shrink=0.8)
+    figure.colorbar(heat, ax=marked, label="Added to the log odds", shrink=0.6)

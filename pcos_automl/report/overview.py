@@ -1,32 +1,48 @@
-"""What a model does over many patients: the page of the global explanation."""
+"""What a model does over many patients: the global explanation, and its own page."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 from pcos_automl.explain.shapley import Explanation
-from pcos_automl.model.fitted import Model
-from pcos_automl.report.canvas import Chart
-from pcos_automl.report.pages import write_page
+from pcos_automl.measures.arrays import Mask
+from pcos_automl.model.manifest import Manifest
+from pcos_automl.report.document import Document, Gallery, Paragraph, Part, Section
+from pcos_automl.report.pages import html_page
+from pcos_automl.report.prose import outcome, percent, without_advice
 from pcos_automl.report.shap_charts import shap_charts
 
 
-def write_overview_page(
-    path: Path,
-    model: Model,
+def overview_parts(explanation: Explanation, rows: int, cohorts: Mapping[str, Mask]) -> list[Part]:
+    """`rows` is how many the explained ones were drawn from, and `cohorts` names two groups."""
+    explained = len(explanation.risks)
+    sample = f"{explained:,} of the" if explained < rows else "all"
+    drawn = ", drawn at random from those that get a risk" if explained < rows else ""
+    return [
+        Paragraph(
+            "SHAP shares out the distance between a patient's risk and the base risk of "
+            f"{percent(explanation.base)} among the predictors. These plots cover the whole "
+            f"pipeline on {sample} {rows:,} rows{drawn}. They say what the model does, not what "
+            "causes the outcome, and predictors that carry the same information share the credit."
+        ),
+        Gallery(shap_charts(explanation, cohorts)),
+    ]
+
+
+def overview_page(
+    manifest: Manifest,
     explanation: Explanation,
     rows: int,
-    caveats: list[str],
-    heat_maps: Sequence[Chart] = (),
-) -> None:
-    positive = explanation.risks >= model.manifest.threshold
+    caveats: Sequence[str],
+    sections: Sequence[Section] = (),
+) -> str:
+    """The page, with any further `sections` above the plots."""
+    positive = explanation.risks >= manifest.threshold
     cohorts = {"Predicted negative": ~positive, "Predicted positive": positive}
-    write_page(
-        path,
-        "overview.html",
-        manifest=model.manifest,
-        caveats=caveats,
-        explanation=explanation,
-        rows=rows,
-        heat_maps=heat_maps,
-        shap_charts=shap_charts(explanation, cohorts),
+    shap = Section("explanations", "SHAP values", overview_parts(explanation, rows, cohorts))
+    return html_page(
+        Document(
+            f"What drives the risk that {outcome(manifest.schema)}",
+            f"Pipeline: {manifest.recipe.describe()}.",
+            [without_advice(caveat) for caveat in caveats],
+            [*sections, shap],
+        )
     )

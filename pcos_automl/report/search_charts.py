@@ -10,23 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from pcos_automl.colours import BLUE, GREY, ORANGE
-from pcos_automl.components import registry
-from pcos_automl.components.registry import Component, Step
 from pcos_automl.measures.outcome.metrics import as_loss
-from pcos_automl.pipeline.recipe import Recipe
-from pcos_automl.report.canvas import FULL, HALF, Chart, height_for, name_rows
+from pcos_automl.pipeline.stages import STAGES, Stage
+from pcos_automl.report.canvas import HALF, Chart, height_for, name_rows
 from pcos_automl.search.choice import best_by_count, completed, pareto_front
 from pcos_automl.search.trial import Trial, loss_of
 from pcos_automl.study.scores import Frequency, feature_frequencies, score_title
 from pcos_automl.study.study import Study
 
-# For each part of a pipeline: its title, its registry, and the steps that a recipe has in it.
-_STAGES: dict[str, tuple[str, Mapping[str, Component], Callable[[Recipe], Sequence[Step]]]] = {
-    "selector": ("Selector", registry.SELECTORS, lambda recipe: [recipe.selector]),
-    "learners": ("Learners", registry.LEARNERS, lambda recipe: recipe.learners),
-    "sampler": ("Sampler", registry.SAMPLERS, lambda recipe: [recipe.sampler]),
-    "meta": ("Meta-learner", registry.META_LEARNERS, lambda recipe: [recipe.meta]),
-}
+_COMPARED = ("selector", "learners", "sampler", "meta")
 
 
 def choice_charts(study: Study) -> list[Chart]:
@@ -36,7 +28,7 @@ def choice_charts(study: Study) -> list[Chart]:
         charts.append(
             Chart(
                 "pareto_front",
-                "Score against stability: the Pareto front",
+                "Search score against stability: the Pareto front",
                 "No trial beats one on the front in both. Stability is how well the selected "
                 "features repeat in another half of the patients: 0 is chance and 1 is perfect.",
                 partial(_front, study),
@@ -45,7 +37,7 @@ def choice_charts(study: Study) -> list[Chart]:
     charts.append(
         Chart(
             "feature_count",
-            "Score against feature count",
+            "Search score against feature count",
             "Where the line flattens, more measurements buy little.",
             partial(_counts, study),
         )
@@ -55,22 +47,22 @@ def choice_charts(study: Study) -> list[Chart]:
             Chart(
                 "feature_frequency",
                 "How often each feature was selected",
-                "The chosen model's features are in bold. Trials and outer folds share most "
+                "The selected model's features are in bold. Trials and outer folds share most "
                 "of their patients, so they agree more than new samples would.",
                 partial(_frequency, frequencies),
-                (FULL, height_for(len(frequencies), 0.19)),
+                (HALF, 0.2 + height_for(len(frequencies), 0.19)),
             )
         )
     return charts
 
 
 def component_charts(study: Study) -> list[Chart]:
-    """How each component fared where there was a choice, and how the search went."""
-    stages = {key: _scores_by(study, table, of) for key, (_, table, of) in _STAGES.items()}
-    charts = [
+    """How each component fared, at the stages where there was a choice."""
+    stages = {key: _scores_by(study, STAGES[key]) for key in _COMPARED}
+    return [
         Chart(
             f"search_{key}",
-            _STAGES[key][0],
+            f"Search scores by {STAGES[key].title.lower()}",
             f"The best median: {next(iter(scores))}.",
             partial(_components, study, scores),
             (HALF, height_for(len(scores), 0.19)),
@@ -78,9 +70,12 @@ def component_charts(study: Study) -> list[Chart]:
         for key, scores in stages.items()
         if len(scores) > 1
     ]
-    history = "A pruned trial was stopped early, so its score is a rough one."
+
+
+def history_chart(study: Study) -> Chart:
+    caption = "A pruned trial was stopped early, so its score is a rough one."
     draw = partial(_history, study)
-    return [*charts, Chart("search_history", "Optimisation history", history, draw, (FULL, 2.8))]
+    return Chart("search_history", "Optimisation history", caption, draw, (HALF, 2.8))
 
 
 def _scores(study: Study, trials: Sequence[Trial]) -> list[float]:
@@ -92,14 +87,12 @@ def _scored(study: Study) -> list[Trial]:
     return [trial for trial in study.trials if np.isfinite(loss_of(trial))]
 
 
-def _scores_by(
-    study: Study, table: Mapping[str, Component], steps: Callable[[Recipe], Sequence[Step]]
-) -> dict[str, list[float]]:
+def _scores_by(study: Study, stage: Stage) -> dict[str, list[float]]:
     """The scores of the trials that hold each component, best median first."""
     trials: dict[str, list[Trial]] = defaultdict(list)
     for trial in _scored(study):
-        for step in steps(trial.recipe):
-            trials[table[step.name].title].append(trial)
+        for step in trial.recipe.steps(stage.key):
+            trials[stage.components[step.name].title].append(trial)
     ranked = sorted(trials, key=lambda title: np.median([loss_of(t) for t in trials[title]]))
     return {title: _scores(study, trials[title]) for title in ranked}
 
@@ -112,7 +105,7 @@ def _trade_off(
 
     axes.plot(*points(completed(study.trials)), ".", color=GREY, alpha=0.6, label="Completed")
     axes.plot(*points(front), "o-", color=BLUE, markersize=5, label="Unbeaten")
-    axes.plot(*points([study.chosen()]), "*", color=ORANGE, markersize=14, label="Chosen")
+    axes.plot(*points([study.chosen()]), "*", color=ORANGE, markersize=14, label="Selected")
     axes.set_ylabel(score_title(study).replace(" (", "\n("))
     axes.grid()
     axes.figure.legend(loc="outside upper right", ncols=3)
@@ -121,7 +114,7 @@ def _trade_off(
 def _front(study: Study, figure: Figure) -> None:
     axes = figure.subplots()
     _trade_off(study, axes, pareto_front(study.trials), lambda trial: trial.stability_score)
-    axes.set_xlabel("Stability")
+    axes.set_xlabel("Stability (search score)")
 
 
 def _counts(study: Study, figure: Figure) -> None:
@@ -149,7 +142,7 @@ def _frequency(frequencies: Sequence[Frequency], figure: Figure) -> None:
         tick.set_fontweight("bold" if found.chosen else "normal")
     axes.set_xlim(-0.01, 1.01)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(loc="outside upper right", ncols=2)
+    figure.legend(loc="outside upper right")
 
 
 def _reach(study: Study) -> tuple[float, float]:

@@ -10,16 +10,29 @@ from matplotlib.figure import Figure
 from scipy.stats import rankdata
 
 from pcos_automl.colours import BLUE, GREY, INK, ORANGE
+from pcos_automl.data.schema import Level
 from pcos_automl.explain.shapley import Explanation
 from pcos_automl.measures.arrays import Floats, Mask
-from pcos_automl.report.canvas import FULL, HALF, Chart, height_for, name_rows, short
+from pcos_automl.report.canvas import (
+    FULL,
+    HALF,
+    Chart,
+    height_for,
+    name_rows,
+    panel_label,
+    panels,
+    panels_size,
+    short,
+)
 
 _MOST_SHOWN, _DEPENDENCE_PLOTS, _MOST_TICKS = 15, 6, 12
+_LONGEST_TICK = 14
 _PATIENTS_PER_BIN, _MOST_BINS = 5, 60
 _LOW_TO_HIGH = LinearSegmentedColormap.from_list("values", [BLUE, "#9a5fb5", ORANGE])
 _DOWN_TO_UP = LinearSegmentedColormap.from_list("effects", [BLUE, "white", ORANGE])
-_EFFECT = "SHAP value (percentage points of risk)"
-_SIZE = "Mean absolute SHAP value (points of risk)"
+_EFFECT = "SHAP value (percentage points)"
+_SIZE = "Mean absolute SHAP value (percentage points)"
+_EFFECT_IN_TWO_LINES = "SHAP value\n(percentage points)"
 
 
 def shap_charts(explanation: Explanation, cohorts: Mapping[str, Mask]) -> list[Chart]:
@@ -43,11 +56,12 @@ def shap_charts(explanation: Explanation, cohorts: Mapping[str, Mask]) -> list[C
         ),
         Chart(
             "shap_beeswarm",
-            "Beeswarm: which way each predictor pushes",
-            "A dot is a patient. Orange to the right means that high values raise the risk. "
-            "Grey dots are missing values, or have no order.",
+            "Beeswarm: which way each predictor moves the risk",
+            "A dot is a patient. Orange to the right means that high values raise the risk. Under "
+            "a predictor with labels stand those of the two end colours. Grey dots are missing "
+            "values, or have no order.",
             partial(_beeswarm, explanation),
-            (FULL, height_for(shown, 0.3)),
+            (FULL, height_for(shown, 0.34)),
         ),
         Chart(
             "shap_heat_map",
@@ -67,7 +81,7 @@ def shap_charts(explanation: Explanation, cohorts: Mapping[str, Mask]) -> list[C
                 "its effect. Missing values, rare categories and the outermost 1% at each end "
                 "are left out.",
                 partial(_dependence, explanation, single),
-                (FULL, 0.2 + 2.3 * -(-len(single) // 3)),
+                panels_size(len(single)),
             )
         )
     return charts
@@ -97,13 +111,21 @@ def _bars(explanation: Explanation, cohorts: Mapping[str, Mask], figure: Figure)
 def _beeswarm(explanation: Explanation, figure: Figure) -> None:
     axes, names, shap = figure.subplots(), _names(explanation), 100 * explanation.shap
     colours = _LOW_TO_HIGH.with_extremes(bad=GREY)
+    labels = [*map(short, names)]
     for at, predictor in enumerate(explanation.predictors[:_MOST_SHOWN]):
-        values = explanation.patients[:, predictor.positions[0]]
-        ordered = predictor.column is not None and predictor.column.levels <= 2
+        column, values = predictor.column, explanation.patients[:, predictor.positions[0]]
+        if column is None or column.levels > 2:
+            values = np.full(len(values), np.nan)
+        elif len(column.allowed) > 1:
+            common = _common_levels(values, column.allowed)
+            blue, *_, orange = common if len(common) > 1 else column.allowed
+            values = values.clip(blue.value, orange.value)
+            ends = (short(level.shown, _LONGEST_TICK) for level in (blue, orange))
+            labels[at] += "\nblue: {}; orange: {}".format(*ends)
         dots = axes.scatter(
             shap[:, at],
             at + _swarm(shap[:, at], float(np.ptp(shap)) / 120),
-            c=_shades(values) if ordered else np.full(len(values), np.nan),
+            c=_shades(values),
             cmap=colours,
             norm=Normalize(0, 1),
             s=9,
@@ -113,9 +135,17 @@ def _beeswarm(explanation: Explanation, figure: Figure) -> None:
         )
     axes.axvline(0, color=GREY, linewidth=0.8)
     name_rows(axes, names)
-    axes.set_xlabel(_EFFECT)
-    bar = figure.colorbar(dots, aspect=35, pad=0.02)
-    bar.set_ticks([0, 1], labels=["Low, no", "High, yes"])
+    axes.set_yticklabels(labels)
+    axes.set_xlabel(_EFFECT, loc="right")
+    bar = figure.colorbar(dots, location="top", shrink=0.5, aspect=25, pad=0.02)
+    bar.set_ticks([0, 1], labels=["Low", "High"])
+
+
+def _common_levels(values: Floats, levels: Sequence[Level]) -> list[Level]:
+    """The commonest levels, in their own order. A rare label could name a patient."""
+    counts = np.array([np.count_nonzero(values == level.value) for level in levels])
+    commonest = np.sort(np.argsort(-counts, kind="stable")[:_MOST_TICKS])
+    return [levels[at] for at in commonest if counts[at] >= _PATIENTS_PER_BIN]
 
 
 def _shades(values: Floats) -> Floats:
@@ -158,19 +188,17 @@ def _heat_map(explanation: Explanation, figure: Figure) -> None:
     )
     name_rows(axes, names)
     axes.grid(visible=False)
-    axes.set_xlabel("Percentile of predicted risk")
-    figure.colorbar(image, ax=[top, axes], aspect=35, pad=0.02, label="SHAP value (points)")
+    axes.set_xlabel("Percentile of predicted risk", loc="right")
+    figure.colorbar(image, ax=[top, axes], aspect=35, pad=0.02, label=_EFFECT)
 
 
 def _dependence(explanation: Explanation, shown: list[int], figure: Figure) -> None:
-    grid = figure.subplots(-(-len(shown) // 3), 3, sharey=True, squeeze=False)
-    for axes in grid.flat[len(shown) :]:
-        axes.remove()
+    grid = panels(figure, len(shown))
     for axes, at in zip(grid.flat, shown, strict=False):
         predictor = explanation.predictors[at]
         values = explanation.patients[:, predictor.positions[0]]
-        if predictor.column and predictor.column.labels:
-            values = _place_categories(axes, values, predictor.column.labels)
+        if predictor.column and predictor.column.allowed:
+            values = _place_categories(axes, values, predictor.column.allowed)
             values += 0.18 * _jitter(explanation.shap[:, at])
         kept = ~np.isnan(values)
         if kept.any():
@@ -179,17 +207,16 @@ def _dependence(explanation: Explanation, shown: list[int], figure: Figure) -> N
         effects = 100 * explanation.shap[kept, at]
         axes.scatter(values[kept], effects, 9, BLUE, alpha=0.5, linewidths=0, rasterized=True)
         axes.axhline(0, color=GREY, linewidth=0.8)
-        axes.set_xlabel(short(predictor.name))
+        axes.set_xlabel(panel_label(predictor.name))
     for axes in grid[:, 0]:
-        axes.set_ylabel("SHAP value (points)")
+        axes.set_ylabel(_EFFECT_IN_TWO_LINES)
 
 
-def _place_categories(axes: Axes, codes: Floats, labels: Sequence[str]) -> Floats:
-    """Label the axis, and give each patient a place on it. A rare label could name a patient."""
-    counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(labels))
-    commonest = np.sort(np.argsort(-counts, kind="stable")[:_MOST_TICKS])
-    shown = commonest[counts[commonest] >= _PATIENTS_PER_BIN]
-    texts = [short(labels[code], 14) for code in shown]
-    axes.set_xticks(range(len(shown)), texts, rotation=90 if len("  ".join(texts)) > 34 else 0)
+def _place_categories(axes: Axes, values: Floats, levels: Sequence[Level]) -> Floats:
+    """Label the axis, and give each patient a place on it."""
+    shown = _common_levels(values, levels)
+    texts = [short(level.shown, _LONGEST_TICK) for level in shown]
+    axes.set_xticks(range(len(shown)), texts, rotation=90 if len("  ".join(texts)) > 27 else 0)
     axes.set_xlim(-0.5, max(len(shown), 1) - 0.5)
-    return np.where(np.isin(codes, shown), shown.searchsorted(codes), np.nan)
+    places = {level.value: place for place, level in enumerate(shown)}
+    return np.array([places.get(value, np.nan) for value in values], dtype=float)

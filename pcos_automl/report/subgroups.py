@@ -1,6 +1,6 @@
 """Performance within the groups that a column defines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,15 +13,16 @@ from pcos_automl.data.infer.known import known_facts
 from pcos_automl.data.infer.names import Header
 from pcos_automl.data.infer.parsing import parse
 from pcos_automl.data.read.table import Table
-from pcos_automl.data.schema import Schema
+from pcos_automl.data.schema import Column, Schema
 from pcos_automl.data.wording import quoted
 from pcos_automl.errors import OptionError
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.intervals import Interval, bootstrap, performance, refit_widening
 from pcos_automl.measures.outcome.metrics import METRICS, Predictions
+from pcos_automl.report.document import Cell, Row, Tabulation
+from pcos_automl.report.pooling import FEWEST_SHOWN, pooled
 
 SHOWN = ("roc_auc", "calibration_intercept", "sensitivity", "specificity", "ppv", "npv")
-FEWEST_PATIENTS = 10
 _MOST_GROUPS = 20
 # A measurement with more values than this is cut into thirds.
 _MOST_VALUES = 6
@@ -29,7 +30,7 @@ _MOST_VALUES = 6
 
 @dataclass(frozen=True)
 class Subgroup:
-    """`positives` and `metrics` are None for so few patients that they would point at one."""
+    """`positives` and `metrics` are None if the whole cohort is too small to show them."""
 
     name: str
     rows: int
@@ -77,13 +78,12 @@ def _refusal(name: str, reason: str) -> OptionError:
 
 
 def subgroups(by: Typed, predictions: Predictions, groups: Ints) -> list[Subgroup]:
-    """Each subgroup's performance. Categories with too few patients are pooled."""
-
-    def patients(rows: Mask) -> int:
-        return len(np.unique(groups[rows]))
+    """Each subgroup's performance, on the rows that got a risk. Small groups are pooled."""
+    given = ~predictions.withheld
+    predictions, groups = predictions.take(given), groups[given]
 
     def measured(name: str, rows: Mask) -> Subgroup:
-        if patients(rows) < FEWEST_PATIENTS:
+        if len(np.unique(groups[rows])) < FEWEST_SHOWN:
             return Subgroup(name, int(rows.sum()))
         own = predictions.take(rows)
         draws = bootstrap(own, groups[rows], SHOWN)
@@ -91,28 +91,24 @@ def subgroups(by: Typed, predictions: Predictions, groups: Ints) -> list[Subgrou
         metrics = performance(own, groups[rows], widening=widening, draws=draws)
         return Subgroup(name, int(rows.sum()), int(own.labels.sum()), metrics)
 
-    names, codes = _levels(by)
-    sizes = np.bincount(codes[codes >= 0], minlength=len(names))
-    largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_GROUPS])
-    kept = [at for at in largest if patients(codes == at) >= FEWEST_PATIENTS]
-    parts = [(names[at], codes == at) for at in kept]
-    parts += [("Smaller groups", (codes >= 0) & ~np.isin(codes, kept)), ("Missing", codes < 0)]
-    return [measured(name, rows) for name, rows in parts if rows.any()]
+    names, codes = _levels(by.column, by.values[given])
+    return [
+        measured(*part) for part in pooled(names, codes, groups, _MOST_GROUPS, "smaller groups")
+    ]
 
 
-def _levels(by: Typed) -> tuple[Sequence[str], Ints]:
-    """The groups' names, and each row's group; -1 where its cell is empty."""
-    known = ~np.isnan(by.values)
-    values, names = by.values[known], list(by.column.labels)
-    codes = np.full(len(known), -1)
-    if names:
-        codes[known] = values
-    elif len(distinct := np.unique(values)) <= _MOST_VALUES:
-        names, codes[known] = [f"{value:g}" for value in distinct], distinct.searchsorted(values)
+def _levels(column: Column, cells: Floats) -> tuple[Sequence[str], Ints]:
+    """The groups' names, and each row's group. The last is that of the empty cells."""
+    known = ~np.isnan(cells)
+    values, codes = cells[known], np.zeros(len(known), dtype=int)
+    distinct = np.unique(values)
+    if column.allowed or len(distinct) <= _MOST_VALUES:
+        names, codes[known] = [*map(column.show, distinct)], distinct.searchsorted(values)
     else:
         cuts = np.unique(np.quantile(values, [1 / 3, 2 / 3], method="lower").clip(max=distinct[-2]))
         names, codes[known] = list(_ranges(cuts)), cuts.searchsorted(values)
-    return names, codes
+    codes[~known] = len(names)
+    return [*names, "Missing"], codes
 
 
 def _ranges(cuts: Floats) -> Iterator[str]:
@@ -121,12 +117,24 @@ def _ranges(cuts: Floats) -> Iterator[str]:
     yield f"above {cuts[-1]:g}"
 
 
-def subgroup_table(name: str, found: Sequence[Subgroup]) -> tuple[list[str], list[list[object]]]:
+def subgroup_table(name: str, found: Sequence[Subgroup]) -> tuple[list[str], list[list[Cell]]]:
     """Headers and rows, for the terminal and the report."""
-    too_few = ["-", f"under {FEWEST_PATIENTS} patients", *["-"] * (len(SHOWN) - 1)]
-    rows: list[list[object]] = [
-        [group.name, group.rows]
-        + ([group.positives, *map(group.metrics.get, SHOWN)] if group.metrics else [*too_few])
-        for group in found
-    ]
+    rows: list[list[Cell]] = []
+    for group in found:
+        figures: list[Cell] = ["-"] * (1 + len(SHOWN))
+        if group.metrics:
+            figures = [group.positives, *map(group.metrics.get, SHOWN)]
+        rows.append([group.name, group.rows, *figures])
     return [name, "Rows", "Positive", *(METRICS[metric].title for metric in SHOWN)], rows
+
+
+def subgroup_tabulations(by: Mapping[str, Sequence[Subgroup]]) -> Iterator[Tabulation]:
+    note = (
+        "Brackets hold 95% intervals. A calibration intercept above 0 means that the risks are "
+        "too low in that group. Small groups differ by chance, so read the intervals first. "
+        f"Groups of fewer than {FEWEST_SHOWN} are pooled with others."
+    )
+    for number, (name, found) in enumerate(by.items(), 1):
+        headers, rows = subgroup_table(name, found)
+        title = f"Performance by {name}"
+        yield Tabulation(f"subgroups_{number}", title, headers, [*map(Row, rows)], note)

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from pcos_automl.components.registry import Step
-from pcos_automl.data.options import NO_OPTIONS
+from pcos_automl.data.cohort import dataset_from_table
+from pcos_automl.data.options import NO_OPTIONS, DataOptions
+from pcos_automl.data.read.table import frame_table
 from pcos_automl.model.fitted import fit_model
 from pcos_automl.model.manifest import Origin
 from pcos_automl.pipeline.recipe import Recipe
@@ -47,6 +49,10 @@ def clinic(rows=160, seed=0, noise=0):
     for name in (PRICE, "smoker", "diet"):
         frame.loc[rng.random(rows) < 0.05, name] = None
     return frame
+
+
+def read(frame, **options):
+    return dataset_from_table(frame_table(frame), DataOptions(target="sick", **options))[0]
 
 
 def fitted(dataset, *learners, **steps):

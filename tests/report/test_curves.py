@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -16,13 +18,12 @@ def calibrated():
 def test_the_areas_under_the_curves_are_the_reported_figures(calibrated):
     figures = measure(calibrated)
     for curve, name in ((curves.roc, "roc_auc"), (curves.precision, "average_precision")):
-        assert np.trapezoid(curve(calibrated), curves.GRID) == pytest.approx(
-            figures[name], abs=3e-3
-        )
+        drawn = curve(calibrated)
+        assert np.trapezoid(drawn.y, drawn.x) == pytest.approx(figures[name], abs=3e-3)
 
 
 def test_true_risks_lie_on_the_diagonal(calibrated):
-    risk, rate, low, high = curves.calibration(calibrated)
+    risk, rate, low, high = vars(curves.grouped_calibration(calibrated)).values()
     assert len(risk) == 10 and np.abs(risk - rate).max() < 0.06
     assert ((low < rate) & (rate < high)).all()
 
@@ -30,10 +31,34 @@ def test_true_risks_lie_on_the_diagonal(calibrated):
 def test_equal_risks_share_a_calibration_bin():
     labels = np.repeat([0, 1], 100)
     flat = Predictions(labels, np.full(200, 0.5), labels == 1, np.zeros(200, dtype=int))
-    assert curves.calibration(flat)[:2].tolist() == [[0.5], [0.5]]
+    for curve in (
+        curves.grouped_calibration(flat),
+        curves.smooth_calibration(flat, np.arange(200)),
+    ):
+        assert np.allclose([curve.x, curve.y], 0.5)
 
 
-def test_net_benefit_weighs_false_alarms_by_the_odds():
+def test_the_smooth_curve_finds_a_bend_that_a_slope_cannot(calibrated):
+    distorted = replace(calibrated, risks=calibrated.risks**3)
+    curve = curves.smooth_calibration(distorted, np.arange(4000))
+    truth = curve.x ** (1 / 3)
+    assert np.abs(curve.y - truth).max() < 0.05
+    straight = curves.smooth_calibration(calibrated, np.arange(4000))
+    assert np.mean((straight.low < straight.x) & (straight.x < straight.high)) > 0.9
+    repeated = curves.smooth_calibration(distorted, np.arange(4000) // 4)
+    assert np.mean(repeated.high - repeated.low) > 1.9 * np.mean(curve.high - curve.low)
+
+
+def test_perfectly_separated_outcomes_still_have_a_smooth_curve():
+    risks = np.linspace(0.01, 0.99, 60)
+    split = Predictions((risks > 0.5).astype(int), risks, risks > 0.5, np.zeros(60, dtype=int))
+    curve = curves.smooth_calibration(split, np.arange(60))
+    assert curve.y[0] < 0.01 and curve.y[-1] > 0.99 and np.isfinite(curve.high).all()
+
+
+def test_net_benefit_weighs_false_positives_by_the_odds():
     labels, risks = np.array([1, 1, 0, 0]), np.array([0.9, 0.1, 0.3, 0.05])
-    benefit = curves.net_benefit(labels, risks, np.array([0.2, 0.5]))
+    benefit = curves.net_benefit(
+        Predictions(labels, risks, risks > 0, labels), np.array([0.2, 0.5])
+    )
     assert benefit == pytest.approx([(1 - 0.2 / 0.8) / 4, 1 / 4])

@@ -8,13 +8,13 @@ import pytest
 from pcos_automl.components.registry import Step
 from pcos_automl.data.cohort import dataset_from_frame
 from pcos_automl.data.patients import read_patients
-from pcos_automl.errors import ModelError, OptionError
+from pcos_automl.errors import DataError, ModelError, OptionError
 from pcos_automl.explain import predictors, shapley
 from pcos_automl.explain.case import explain_patient
 from pcos_automl.explain.lime import lime
 from pcos_automl.model.background import BACKGROUND, load_background, summarise, training_rows
 from pcos_automl.model.export import save_model
-from pcos_automl.report.patient import write_patient_page
+from pcos_automl.report.patient import patient_page
 from tests.report.clinic import LOGISTIC, PLANTED, clinic, fitted
 
 
@@ -47,6 +47,7 @@ def test_exact_values_are_those_of_the_shap_package(stack):
     model, background, rows = stack
     assert np.ptp(background.sizes) == 0
     theirs = shap.KernelExplainer(model.risks, background.centres)
+    rows = rows[~np.isnan(rows).any(axis=1)]
     found = shapley.explain(model, background, rows[:3])
     assert found.error == 0
     expected = theirs.shap_values(rows[:3], l1_reg=False, silent=True)
@@ -84,15 +85,48 @@ def test_a_single_feature_gets_all_of_the_difference(dataset):
     assert lime(model, background, patient).rules[0].weight > 0.3
 
 
-@pytest.mark.parametrize(("value", "side", "sign"), [(14.0, "above", 1), (7.0, "at most", -1)])
-def test_lime_finds_the_planted_feature_and_its_direction(stack, value, side, sign):
+def test_lime_agrees_with_changing_one_value_at_low_middle_and_high_risk(stack):
     model, background, rows = stack
-    patient = rows[0].copy()
-    patient[model.features.index(PLANTED)], patient[model.features.index("diet")] = value, np.nan
-    rules = lime(model, background, patient).rules
-    assert rules[0].feature == PLANTED and rules[0].condition.startswith(side)
-    assert sign * rules[0].weight > 0.2
-    assert {rule.feature: rule.condition for rule in rules}["diet"] == "is missing"
+    complete = rows[~np.isnan(rows).any(axis=1)]
+    risks, smoker, sizes = model.risks(complete), model.features.index("smoker"), []
+    for patient in (complete[np.abs(risks - risk).argmin()] for risk in (0.012, 0.43, 0.99)):
+        rules = {rule.feature: rule for rule in lime(model, background, patient).rules}
+        for name in ("smoker", PLANTED):
+            changed, at = patient.copy(), model.features.index(name)
+            other = rules[name].condition.rpartition(" ")[2]
+            changed[at] = ["no", "yes"].index(other) if at == smoker else float(other)
+            own, then = model.risks(np.array([patient, changed]))
+            assert rules[name].weight == pytest.approx(own - then, abs=0.02)
+        sizes.append(abs(rules["smoker"].weight))
+    assert sizes[1] > 3 * max(sizes[0], sizes[2])
+
+
+def test_a_stand_in_that_fits_badly_is_not_shown(stack, monkeypatch):
+    model, background, rows = stack
+    patient = rows[~np.isnan(rows).any(axis=1)][0]
+    assert lime(model, background, patient).rules
+    parity = lambda _, values: np.where((values != patient).sum(axis=1) % 2, 0.9, 0.1)  # noqa: E731
+    monkeypatch.setattr(type(model), "risks", parity)
+    found = lime(model, background, patient)
+    assert found.rules == [] and "none is shown" in found.verdict()
+
+
+def test_a_risk_is_explained_only_where_predict_gives_it(stack, tmp_path):
+    model, background, _ = stack
+    frame = clinic().head(30)
+    frame.loc[0, model.features], frame.loc[1, "age"] = None, None
+    frame.to_csv(tmp_path / "new.csv", index=False)
+    patients = read_patients(tmp_path / "new.csv", model.manifest.schema)
+    given = model.assess(patients.values).given
+    with pytest.raises(DataError, match="no risk"):
+        explain_patient(model, background, patients, 1)
+    case = explain_patient(model, background, patients, 2)
+    assert case.risk == pytest.approx(given[1]) == case.waterfall()[-1].end
+    assert any(rule.condition.startswith("is not measured") for rule in case.surrogate.rules)
+    taken = shapley.affordable_rows(model, background, patients.values)
+    assert taken.tolist() == np.flatnonzero(~np.isnan(given)).tolist() and 0 not in taken
+    with pytest.raises(DataError, match="No row has a risk"):
+        shapley.affordable_rows(model, background, patients.values[:1])
 
 
 @pytest.mark.parametrize("patients", [25, 39, 160])
@@ -113,7 +147,7 @@ def test_the_background_resembles_the_cohort(stack):
     assert base == pytest.approx(model.risks(rows).mean(), abs=0.05)
 
 
-def test_a_patients_page_is_private_and_keeps_text_as_text(stack, clinic_file, tmp_path):
+def test_a_patients_page_keeps_text_as_text(stack, clinic_file):
     model, background, _ = stack
     patients = read_patients(clinic_file, model.manifest.schema)
     case = explain_patient(model, background, patients, 160)
@@ -121,10 +155,8 @@ def test_a_patients_page_is_private_and_keeps_text_as_text(stack, clinic_file, t
     assert case.waterfall()[-1].end == pytest.approx(model.risks(patients.values)[-1])
     rises = [push for push in case.forces() if push.change > 0]
     assert all(push.end <= case.risk for push in rises)
-    write_patient_page(tmp_path / "p.html", model, case, ["A caveat."])
-    page = (tmp_path / "p.html").read_text(encoding="utf-8")
+    page = patient_page(model.manifest.schema, case, ["A caveat."])
     assert "&lt;img src=x" in page and "<img" not in page and "A caveat." in page
-    assert stat.S_IMODE((tmp_path / "p.html").stat().st_mode) == 0o600
     for row in (0, 161):
         with pytest.raises(OptionError, match="from 1 to 160"):
             explain_patient(model, background, patients, row)
@@ -134,7 +166,10 @@ def test_the_command_explains_an_exported_model(stack, dataset, clinic_file, cli
     model, background, rows = stack
     save_model(model, dataset, tmp_path / "model")
     np.testing.assert_equal(vars(load_background(tmp_path / "model", model)), vars(background))
-    said = json.loads(cli("explain", "model", clinic_file, "--row", 2, "--json").stdout)
+    said = json.loads(
+        cli("explain", "model", clinic_file, "--row", 2, "--json", "-o", "p.html").stdout
+    )
+    assert stat.S_IMODE((tmp_path / "p.html").stat().st_mode) == 0o600
     assert said["probability"] == pytest.approx(model.risks(rows)[1])
     total = said["base_value"] + sum(part["shap"] for part in said["shap"])
     assert total == pytest.approx(said["probability"])

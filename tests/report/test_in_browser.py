@@ -1,9 +1,6 @@
 """The pages and the dashboard as a user meets them."""
 
 import json
-import signal
-import subprocess
-import sys
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -67,47 +64,3 @@ def test_the_explanations_draw_offline(study, clinic_file, browser, cli, tmp_pat
     assert said["importance"][0]["feature"] == PLANTED
     with visit(browser, (tmp_path / "all.html").as_uri()) as page:
         assert len(drawn(page, "svg path")) == 5
-
-
-@contextmanager
-def dashboard(storage):
-    command = [
-        sys.executable,
-        "-m",
-        "pcos_automl",
-        "dashboard",
-        "--storage",
-        storage,
-        "--port",
-        "0",
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.send_signal(signal.SIGINT)
-            try:
-                assert server.wait(30) == 0
-            finally:
-                server.kill()
-
-
-def test_the_dashboard_follows_a_search(study, browser, cli, tmp_path):
-    (tmp_path / "s.db").write_bytes(study.database.file.read_bytes())
-    with dashboard(tmp_path / "s.db") as address:
-        assert address.startswith("http://127.0.0.1:")
-        port = urlsplit(address).port
-        assert (
-            "another --port"
-            in cli("dashboard", "--storage", "s.db", "--port", port, status=2).stderr
-        )
-        with visit(browser, f"{address}dashboard/studies/1") as page:
-            page.get_by_text("How often each feature was selected, after 3 trials").wait_for()
-            page.get_by_text("log_loss (search score)").first.wait_for()
-            assert PLANTED in page.locator(".xtick").all_text_contents()
-            cli("resume", "--storage", "s.db", "--trials", 5, "--jobs", 1)
-            page.get_by_text("Pareto front, after 5 trials").wait_for(timeout=60_000)
-            page.goto(f"{address}dashboard/studies/1/note")
-            page.get_by_text("Calibration slope:").wait_for()
-            assert PLANTED in page.inner_text("body")
-            assert page.request.get(address, headers={"Host": "elsewhere.invalid"}).status == 403

@@ -2,6 +2,8 @@ import json
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from pcos_automl.data.infer.kinds import Typed
@@ -9,6 +11,7 @@ from pcos_automl.data.schema import Column
 from pcos_automl.errors import PcosAutomlError
 from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.model.export import save_model
+from pcos_automl.report.pooling import FEWEST_SHOWN
 from pcos_automl.report.subgroups import dataset_column, subgroups
 from tests.report.clinic import clinic, fitted
 
@@ -17,20 +20,41 @@ def perfect(labels):
     return Predictions(labels, 0.1 + 0.8 * labels, labels == 1, np.zeros_like(labels))
 
 
-def test_small_groups_are_pooled_and_show_no_outcome():
-    codes = np.repeat([0, 1, 2, 3, np.nan], [20, 12, 2, 3, 3])
-    labels = np.where(codes == 1, 0, np.arange(40) % 2)
+def found_in(sizes):
+    codes = np.repeat([0, 1, 2, 3, np.nan], sizes)
+    labels = np.where(codes == 1, 0, np.arange(len(codes)) % 2)
     by = Typed(Column("x", "category", ("a", "b", "rare", "rarer")), codes)
-    found = subgroups(by, perfect(labels), np.arange(40))
+    return subgroups(by, perfect(labels), np.arange(len(codes))), labels
+
+
+def test_small_groups_are_pooled():
+    found, _ = found_in([20, 12, 4, 3, 3])
     assert [(group.name, group.rows, group.positives) for group in found] == [
         ("a", 20, 10),
         ("b", 12, 0),
-        ("Smaller groups", 5, None),
-        ("Missing", 3, None),
+        ("smaller groups", 10, 5),
     ]
     auc = found[0].metrics["roc_auc"]
     assert auc.value == 1 and 0.7 < auc.low < 0.9
     assert np.isnan(found[1].metrics["roc_auc"].value)
+
+
+@given(st.lists(st.integers(0, 14), min_size=4, max_size=4))
+@settings(max_examples=8)
+def test_no_small_groups_outcome_follows_by_subtraction(sizes):
+    found, labels = found_in([15, *sizes])
+    assert min(group.rows for group in found) >= FEWEST_SHOWN
+    assert sum(group.rows for group in found) == len(labels)
+    assert sum(group.positives for group in found) == labels.sum()
+
+
+def test_rows_without_a_risk_are_in_no_group():
+    predictions = perfect(np.arange(60) % 2)
+    predictions.risks[:6] = np.nan
+    found = subgroups(
+        Typed(Column("x", "binary"), np.arange(60) // 30.0), predictions, np.arange(60)
+    )
+    assert [(group.rows, group.metrics["roc_auc"].value) for group in found] == [(24, 1), (30, 1)]
 
 
 def test_a_measurement_is_cut_into_thirds():

@@ -1,0 +1,40 @@
+"""What the checks of a file found, with nothing that points at one patient."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pcos_automl.data.dataset import Finding
+from pcos_automl.data.wording import named
+from pcos_automl.report.prose import without_advice
+
+# For the findings whose messages may quote a cell, a row or a file's name.
+_SUMMARIES = {
+    "wild_values": "Values far outside the usual range, which may be typing errors",
+    "stray_text": "Cells that are no number, read as missing",
+    "unseen_category": "Values that training never had, read as missing",
+    "partly_numeric": "Columns that are only partly numeric",
+    "near_copies": "Some different patients share many exact values",
+    "rows_left_out": "Rows were left out, because their outcome is empty or of neither class",
+    "layout": "Some lines of the file were not read as patients",
+    "short_rows": "Some rows have fewer cells than the header",
+    "conflicting_labels": "Copies of some scans are in both classes",
+    "stray_files": "Files that are no images were skipped",
+    "unreadable_images": "Images that cannot be read were left out",
+}
+
+
+def shareable_findings(findings: Iterable[Finding]) -> list[str]:
+    """A line for each finding but the caveats. Those that quote a cell are summed up by kind."""
+    lines = []
+    columns: dict[str, list[str]] = defaultdict(list)
+    for finding in findings:
+        if finding.caveat:
+            continue
+        if finding.shareable:
+            lines.append(without_advice(finding.message))
+        else:
+            columns[finding.kind] += filter(None, [finding.column])
+    for kind, own in columns.items():
+        summary = _SUMMARIES.get(kind, kind.replace("_", " ").capitalize())
+        lines.append(f"{summary}: {named(dict.fromkeys(own), 20)}." if own else f"{summary}.")
+    return lines

@@ -1,0 +1,45 @@
+"""Performance in plain words, for a study's report and for that of a validation."""
+
+from pcos_automl.data.wording import counted
+from pcos_automl.measures.intervals import Interval
+from pcos_automl.measures.outcome.metrics import METRICS
+from pcos_automl.report.document import Headline, Paragraph, Part
+from pcos_automl.report.subject import Results
+
+LEADING = ("roc_auc", "sensitivity", "specificity", "calibration_slope")
+
+
+def headline(metrics: dict[str, Interval]) -> list[Part]:
+    return [
+        Headline({METRICS[name].title: metrics[name] for name in LEADING}),
+        Paragraph(
+            "The AUC is the chance that a positive patient gets a higher risk than a negative "
+            "one; 0.5 is guessing. A calibration slope of 1 is ideal, and below 1 the risks are "
+            "too extreme.",
+            "quiet",
+        ),
+    ]
+
+
+def in_a_hundred(metrics: dict[str, Interval]) -> str:
+    found, passed, true = (metrics[name].value for name in ("sensitivity", "specificity", "ppv"))
+    said = (
+        f"About {100 * found:.0f} of 100 positive patients are predicted positive, and so are "
+        f"about {100 * (1 - passed):.0f} of 100 negative ones."
+    )
+    if true > 0:
+        said += (
+            f" Where the outcome is as common as here, about {100 * true:.0f} of 100 positive "
+            "predictions are true."
+        )
+    return said
+
+
+def withheld(found: Results) -> list[str]:
+    """A sentence on the rows without a risk, if there are any."""
+    if not found.withheld:
+        return []
+    return [
+        f"Too little was measured to give a risk in {counted(found.withheld, 'row')}. The "
+        f"figures are of the other {len(found.groups):,}."
+    ]

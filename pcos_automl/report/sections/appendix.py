@@ -1,0 +1,42 @@
+"""The search space, what was tried of it, and the selected pipeline's settings."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from pcos_automl.pipeline.stages import STAGES
+from pcos_automl.report.document import Part, Row, Tabulation
+from pcos_automl.report.subject import Subject
+from pcos_automl.space.definition import Range, Value
+
+
+def appendix(subject: Subject) -> list[Part]:
+    study, rows = subject.study, []
+    for key, stage in STAGES.items():
+        trials = Counter(step.name for trial in study.trials for step in trial.recipe.steps(key))
+        selected = {step.name: step.params for step in subject.trial.recipe.steps(key)}
+        for name, settings in study.settings.space.choices(key).items():
+            taken = "; ".join(f"{k} = {_value(v)}" for k, v in selected.get(name, {}).items())
+            cells = [stage.title, stage.components[name].title, _settings(settings)]
+            if name in selected:
+                rows.append(Row([*cells, trials[name], taken or "yes"], "strong"))
+            else:
+                rows.append(Row([*cells, trials[name], ""]))
+    headers = ["Stage", "Option", "Settings on offer", "Trials", "In the selected model"]
+    note = (
+        "A pipeline takes one option of each stage, and one or more learners. An option with 0 "
+        "trials was never tried. An imputer acts only where a value is missing."
+    )
+    return [Tabulation("search_space", "The search space", headers, rows, note)]
+
+
+def _settings(settings: Mapping[str, Range | list[Value]]) -> str:
+    def offer(values: Range | list[Value]) -> str:
+        if isinstance(values, Range):
+            return f"{values.low:g} to {values.high:g}" + (" (log scale)" if values.log else "")
+        return ", ".join(map(_value, values))
+
+    return "; ".join(f"{name}: {offer(values)}" for name, values in settings.items())
+
+
+def _value(value: Value) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,86 @@
+"""The first screen: the cohort, the model, what it needs, and how well it does."""
+
+from pcos_automl.data.schema import Column
+from pcos_automl.data.wording import counted
+from pcos_automl.report import performance
+from pcos_automl.report.cohort import MOST_COLUMNS
+from pcos_automl.report.document import Cell, Heading, Items, Paragraph, Part, Row, Tabulation
+from pcos_automl.report.predictors import feature_names
+from pcos_automl.report.prose import joined, outcome, percent
+from pcos_automl.report.selected import SelectedPipeline
+from pcos_automl.report.subject import Subject
+
+_MOST_VALUES = 6
+
+
+def summary(subject: Subject) -> list[Part]:
+    dataset, manifest = subject.study.dataset, subject.model.manifest
+    labels = dataset.labels
+    return [
+        Paragraph(
+            f"The cohort has {dataset.size}. In {labels.sum():,} ({labels.mean():.0%}), "
+            f"{outcome(manifest.schema)}; this report calls those positive. The model gives a "
+            f"patient's risk of being positive, and a risk of {percent(manifest.threshold)} or "
+            "more is predicted positive."
+        ),
+        Heading("Performance to expect on new patients"),
+        *_performance(subject),
+        Heading("The selected model, and what it needs"),
+        *_model(subject),
+    ]
+
+
+def _performance(subject: Subject) -> list[Part]:
+    estimate, found = subject.study.estimate, subject.held_out
+    if not estimate or not found:
+        missing = "This study has no estimate of performance, so the model is untested."
+        return [Paragraph(missing, "caveat")]
+    lines = [
+        performance.in_a_hundred(estimate.metrics),
+        *performance.withheld(found),
+        estimate.verdict(subject.study.settings.metric),
+        estimate.sample_verdict(),
+    ]
+    return [*performance.headline(estimate.metrics), Items(lines)]
+
+
+def _model(subject: Subject) -> list[Part]:
+    study, schema = subject.study, subject.model.manifest.schema
+    names, needs = feature_names(schema), ["an image"] if schema.imaging else []
+    if names:
+        candidates = counted(len(feature_names(study.dataset.schema)), "candidate column")
+        needs.append(f"{len(names):,} of the {candidates}")
+    parts: list[Part] = [
+        Paragraph(
+            f"The search tried {counted(len(study.trials), 'pipeline')}. The selected model is "
+            f"{SelectedPipeline(subject).learners()}. It needs {joined(needs)}."
+        )
+    ]
+    if names:
+        parts.append(_predictors(subject))
+    return parts
+
+
+def _predictors(subject: Subject) -> Tabulation:
+    record, estimate = subject.model.manifest.schema.record, subject.study.estimate
+    headers, rows = ["Predictor", "Unit or values"], []
+    outer = estimate.outer_features if estimate and subject.trial.recipe.selects else ()
+    if outer:
+        headers.append("Outer models that chose it")
+    for column in record[:MOST_COLUMNS]:
+        cells: list[Cell] = [column.title, _values(column)]
+        if outer:
+            chose = [own for own in outer if column.name in own or column.feature in own]
+            cells.append(f"{len(chose)} of {len(outer)}")
+        rows.append(Row(cells))
+    more = len(record) - MOST_COLUMNS
+    return Tabulation("predictors", "", headers, rows, f"And {more:,} more." if more > 0 else "")
+
+
+def _values(column: Column) -> str:
+    if len(allowed := column.allowed) > _MOST_VALUES or column.kind == "category":
+        return f"{len(allowed):,} categories"  # A rare label could name a patient.
+    said = [", ".join(level.shown for level in allowed) or column.measured_in or "a number"]
+    if column.sources:
+        said.append(f"or computed from {joined(column.sources)}")
+    return ", ".join(said)

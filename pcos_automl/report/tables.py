@@ -1,0 +1,117 @@
+"""A study's tables as CSV files, unrounded, for other software."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcos_automl.data.output import defused
+from pcos_automl.measures.intervals import Interval
+from pcos_automl.pipeline.stages import STAGES
+from pcos_automl.report import curves
+from pcos_automl.report.document import Document, Tabulation
+from pcos_automl.report.subject import COMPARATOR, SELECTED, Subject
+from pcos_automl.study.scores import NOT_PERFORMANCE
+
+PREDICTIONS, CONTENTS = "predictions.csv", "CONTENTS.txt"
+PATIENT_DATA = "patient-level data: do not publish"
+
+
+def table_files(subject: Subject, document: Document) -> dict[str, bytes]:
+    """Every titled table of the document, the data behind its curves, and a list of them all."""
+    tables = {
+        f"{table.name}.csv": (_frame(table), f"{table.title}. {table.note}")
+        for table in document.tables()
+    }
+    tables["trials.csv"] = (_trials(subject), f"Every trial of the search. {NOT_PERFORMANCE}")
+    private = "No file here holds a patient's row."
+    if subject.held_out:
+        tables["curves.csv"] = (_curves(subject), _CURVES)
+        tables[PREDICTIONS] = (_predictions(subject), _PREDICTIONS)
+        private = f"{PREDICTIONS} holds patients' rows: do not publish it. No other file here does."
+    listed = [f"{name}\n    {about.strip()}" for name, (_, about) in tables.items()]
+    contents = [f"{document.title}. {document.subtitle}", *document.caveats, private, *listed]
+    texts = {name: defused(frame).to_csv(index=False) for name, (frame, _) in tables.items()}
+    texts[CONTENTS] = "\n\n".join(contents) + "\n"
+    return {name: text.encode(errors="replace") for name, text in texts.items()}
+
+
+def _frame(table: Tabulation) -> pd.DataFrame:
+    """The table with three columns for each that holds intervals."""
+    columns = []
+    for at, header in enumerate(table.headers):
+        cells = [row.cells[at] for row in table.rows]
+        if not any(isinstance(cell, Interval) for cell in cells):
+            columns.append(pd.Series(cells, name=header))
+            continue
+        for field, suffix in (("value", ""), ("low", " low"), ("high", " high")):
+            ends = [getattr(cell, field, None) for cell in cells]
+            columns.append(pd.Series(ends, name=header + suffix, dtype=float))
+    return pd.concat(columns, axis=1)
+
+
+def _trials(subject: Subject) -> pd.DataFrame:
+    study = subject.study
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for trial in study.trials:
+            recipe, complete = trial.recipe, trial.state == "complete"
+            yield {
+                "trial": trial.number,
+                "state": trial.state,
+                "selected": trial.number == subject.trial.number,
+                **{
+                    objective.title: objective.value(trial) if complete else None
+                    for objective in study.settings.objectives
+                },
+                "feature_count": len(trial.features),
+                "features": recipe.list_features(trial.features),
+                **{key: " + ".join(map(str, recipe.steps(key))) for key in STAGES},
+            }
+
+    return pd.DataFrame(rows())
+
+
+_CURVES = (
+    "The points of the held-out curves. x and y are: for roc, 1 - specificity and sensitivity; for "
+    "precision_recall, sensitivity and positive predictive value; for calibration and "
+    "calibration_groups, predicted risk and observed proportion; for decision, threshold and net "
+    "benefit. low and high are 95% limits of y."
+)
+
+
+def _curves(subject: Subject) -> pd.DataFrame:
+    assert subject.held_out
+    held = subject.held_out
+    frames = [
+        pd.DataFrame({"curve": name, "model": model, **vars(curve)})
+        for model, predictions in held.models.items()
+        for name, curve in curves.every_curve(predictions, held.groups).items()
+    ]
+    return pd.concat(frames)
+
+
+_PREDICTIONS = (
+    "A row for each row analysed: its row in the data file, a number for its patient, its outer "
+    "fold, its outcome, and the risk and prediction of a model that never saw it. Those are empty "
+    f"where too little was measured to give a risk. risk is of the {SELECTED.lower()}, and "
+    f"comparator_risk of the {COMPARATOR.lower()}."
+)
+
+
+def _predictions(subject: Subject) -> pd.DataFrame:
+    dataset = subject.study.dataset
+    ours, comparator = subject.study.store.predictions()
+    return pd.DataFrame(
+        {
+            "file_row": dataset.file_rows,
+            "patient": dataset.groups + 1,
+            "fold": ours.folds + 1,
+            "outcome": ours.labels,
+            "risk": ours.risks,
+            "prediction": pd.array(np.where(ours.withheld, np.nan, ours.decisions), dtype="Int64"),
+            "comparator_risk": comparator.risks,
+            "note": PATIENT_DATA,
+        }
+    )
