@@ -1,7 +1,7 @@
 """Read new patients by a model's own schema."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,16 +15,18 @@ from pcos_automl.data.dataset import Finding
 from pcos_automl.data.infer.encoding import Encoded, as_matrix, encode_columns, table_of
 from pcos_automl.data.infer.parsing import parse
 from pcos_automl.data.infer.target import choose_classes, left_out, outcomes
+from pcos_automl.data.notes import column_findings, lost_cells, row_notes
 from pcos_automl.data.options import NO_OPTIONS, DataOptions
 from pcos_automl.data.read.cells import texts
 from pcos_automl.data.read.files import read_table
+from pcos_automl.data.read.frames import as_pandas
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.schema import Column, Schema
 from pcos_automl.data.shift import describe_shift
 from pcos_automl.data.spelling import compact
-from pcos_automl.data.wording import counted, named, quoted
+from pcos_automl.data.wording import for_python, named, quoted
 from pcos_automl.errors import DataError
-from pcos_automl.measures.arrays import Floats, Ints, Mask
+from pcos_automl.measures.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class Patients:
     identifiers
         The identifier columns that the file has, as they were typed.
     notes
-        For each row, which of its cells are imputed, recomputed, unseen or out of range.
+        For each row, which of its cells are imputed, and which were not read just as typed.
     labels, groups
         As in a dataset; None unless labels were asked for.
     images, scans
@@ -69,11 +71,11 @@ def read_patients(
 ) -> Patients:
     """Read a file's rows, one to one, or with `labelled` those that have an outcome.
 
-    Of `options`, these apply: sheet, separator, decimal, encoding; and with `labelled` also target,
-    positive, negative, group and group_pattern, where the file differs from the training file.
+    Of `options`, these apply: sheet, no_header, separator, decimal, encoding; and with `labelled`
+    also target, positive, negative, group and group_pattern, where the file differs from training.
     """
     options = replace(options, sheet=tuple(sheet) or options.sheet)
-    table = read_table(path, options, [column.name for column in schema.columns])
+    table = read_table(path, options, [column.feature for column in schema.columns])
     return patients_from_table(
         table, schema, options, allow_scale_shift=allow_scale_shift, labelled=labelled
     )
@@ -86,9 +88,9 @@ def patients_from_table(
     labels = groups = None
     if labelled:
         table, labels = _labelled_rows(table, schema, options)
-    encoded = encode_columns(table, schema.columns)
-    findings = [*table.findings, *_shifts(table, encoded, allow_scale_shift)]
-    findings += [finding for column in encoded for finding in _column_findings(table, column)]
+    encoded, shifts = _encode(table, schema.columns, allow_scale_shift)
+    findings = [*table.findings, *shifts]
+    findings += dict.fromkeys(found for own in encoded for found in column_findings(table, own))
     roles = _identifiers(table, schema, {column.position for column in encoded})
     if labelled:
         if not options.group and schema.group and table.header.find(schema.group) is not None:
@@ -101,7 +103,7 @@ def patients_from_table(
         table,
         as_matrix([column.values for column in encoded], len(table)),
         pd.DataFrame(identifiers, index=range(len(table)), dtype="str"),
-        _notes(encoded, len(table)),
+        row_notes(encoded, len(table)),
         condensed(findings),
         labels,
         groups,
@@ -111,13 +113,14 @@ def patients_from_table(
 def frame_values(
     frame: pd.DataFrame, columns: Sequence[Column], allow_scale_shift: bool = False
 ) -> Floats:
-    """A DataFrame's matrix, checked as a file's is. Cells that cannot be read raise a warning."""
-    table = table_of(frame, columns)
-    encoded = encode_columns(table, columns)
-    _shifts(table, encoded, allow_scale_shift)
-    for column in (column for column in encoded if column.unread.any()):
-        for finding in _column_findings(table, column):
-            warnings.warn(finding.message, stacklevel=2)
+    """A DataFrame's matrix, checked as a file's is. Cells that count as missing raise a warning."""
+    try:
+        table = table_of(as_pandas(frame), columns)
+        encoded, _ = _encode(table, columns, allow_scale_shift)
+    except DataError as error:
+        raise DataError(for_python(str(error))) from None
+    for finding in dict.fromkeys(found for own in encoded for found in lost_cells(table, own)):
+        warnings.warn(finding.message, stacklevel=2)
     return as_matrix([column.values for column in encoded], len(table))
 
 
@@ -154,58 +157,29 @@ def _identifiers(table: Table, schema: Schema, features: set[int | None]) -> dic
     return {at: role for at, role in roles.items() if role}
 
 
-def _shifts(table: Table, encoded: list[Encoded], allowed: bool) -> list[Finding]:
-    used = [source for column in encoded if column.recomputed.any() for source in column.sources]
-    shifts = list(dict.fromkeys(filter(None, (describe_shift(table, c) for c in encoded + used))))
-    if shifts and not allowed:
+def _encode(
+    table: Table, columns: Sequence[Column], allow_scale_shift: bool
+) -> tuple[list[Encoded], list[Finding]]:
+    """The columns, and how any differs from training. Unless that is allowed, it is an error."""
+    encoded = encode_columns(table, columns)
+    sources = [source for own in encoded for source in own.sources if _is_needed(source, own)]
+    shifts = {
+        own.column.name: said for own in encoded + sources if (said := describe_shift(table, own))
+    }
+    messages = list(dict.fromkeys(shifts.values()))
+    if shifts and not allow_scale_shift:
         remedy = "Convert to the training file's units and codes, or pass --allow-scale-shift."
-        raise DataError("\n".join([*shifts[:20], remedy]))
-    return [Finding("scale_shift", message, caveat=True) for message in shifts]
+        raise DataError("\n".join([*messages[:20], remedy]))
+    if shifts:
+        encoded = encode_columns(table, columns, trusted=list(shifts))
+    features = {own.column.feature: None for own in encoded + sources if own.column.name in shifts}
+    caveat = "is on a different scale than in training, or in other codes, and was used as it is."
+    return encoded, [
+        Finding("scale_shift", f"{quoted(name)} {caveat}", caveat=True, column=name, shareable=True)
+        for name in features
+    ]
 
 
-def _column_findings(table: Table, encoded: Encoded) -> Iterator[Finding]:
-    column, at = encoded.column, encoded.position
-    name = quoted(column.name)
-    if at is not None and compact(table.names[at]) != compact(column.name):
-        yield Finding("renamed", f"{quoted(table.names[at])} was read as {name}.")
-    if at is not None and encoded.unread.any():
-        kind, what = (
-            ("stray_text", "cells that are no finite number")
-            if column.kind == "numeric"
-            else ("unseen_category", "values unseen in training")
-        )
-        yield Finding(
-            kind, f"{name} has {what}, read as missing: {table.quote(at, encoded.unread)}."
-        )
-    elif np.isnan(encoded.values).all():
-        yield Finding("empty_column", f"{name} is empty in every row, and is imputed.")
-    beyond = int(np.sum(_remarks(encoded).get("out of range", 0)))
-    if beyond >= max(3, len(table) / 5):
-        message = f"{name} is outside its training range in {beyond:,} rows. Check its unit."
-        yield Finding("out_of_range", message)
-    if count := int(encoded.recomputed.sum()):
-        message = f"{name} was recomputed from {named(column.sources)} in {counted(count, 'row')}."
-        yield Finding("recomputed", message)
-
-
-def _remarks(encoded: Encoded) -> dict[str, Mask]:
-    spread, values = encoded.column.spread, encoded.values
-    remarks = {"imputed": np.isnan(values), "recomputed": encoded.recomputed}
-    remarks["unreadable" if encoded.column.kind == "numeric" else "unseen"] = encoded.unread
-    if spread:
-        remarks["out of range"] = (values < spread.minimum) | (values > spread.maximum)
-    return remarks
-
-
-def _notes(encoded: list[Encoded], rows: int) -> list[str]:
-    """Such as "imputed: AMH, TSH; out of range: Age". The work grows with the cells noted."""
-    notes = np.full(rows, "", dtype=object)
-    remarks = [(column.column.name, _remarks(column)) for column in encoded]
-    for heading in ("imputed", "unseen", "unreadable", "out of range", "recomputed"):
-        begun = np.zeros(rows, dtype=bool)
-        for name, marked in remarks:
-            if heading in marked and (cells := marked[heading]).any():
-                notes[cells & begun] += f", {name}"
-                notes[cells & ~begun] += f"; {heading}: {name}"
-                begun |= cells
-    return [note[2:] for note in notes]
+def _is_needed(source: Encoded, derived: Encoded) -> bool:
+    """Whether a source has numbers in rows where the derived column has none of its own."""
+    return bool((np.isnan(derived.reading.values) & ~np.isnan(source.reading.numbers)).any())

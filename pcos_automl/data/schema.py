@@ -1,6 +1,7 @@
 """What a table's columns mean: enough to read another file the way the training file was read."""
 
 import math
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -10,6 +11,7 @@ from pcos_automl.data.spread import USUAL_CODES, Spread
 from pcos_automl.data.units import FEET_AND_INCHES, is_unit, split_unit
 
 Kind = Literal["numeric", "binary", "category"]
+_ASKS_YES_OR_NO = re.compile(r"(?i)\by(es)? ?/ ?no?\b|_yn$")
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Column:
         How the column's empty cells are filled from other columns.
     codes
         With categories, the number that the training file stored for each. Without, the only
-        numbers that the column allows.
+        numbers that the column allows, if it is so limited. None if that was never looked into.
     label
         The variable's description in the training file.
     part
@@ -88,7 +90,7 @@ class Column:
     unit: str = ""
     spread: Spread | None = None
     ratio: Ratio | None = None
-    codes: tuple[float, ...] = ()
+    codes: tuple[float, ...] | None = None
     label: str = ""
     part: Part | None = None
     repeated: bool = False
@@ -119,8 +121,8 @@ class Column:
                 Level(label, float(code), meanings.get(label, ""))
                 for code, label in enumerate(self.labels)
             )
-        codes = self.codes
-        if not codes and meanings and self.spread:
+        codes = self.codes or ()
+        if self.codes is None and meanings and self.spread:
             codes = tuple(sorted({*map(float, meanings), self.spread.maximum}))
         return tuple(
             Level(f"{code:.15g}", code, meanings.get(f"{code:.15g}", "")) for code in codes
@@ -153,10 +155,14 @@ class Column:
     def _known_meanings(self) -> dict[str, str]:
         """What the codes of a known column mean, if this table uses those codes."""
         meanings: dict[str, str] = known_facts(self.name).get("meanings", {})
+        if _ASKS_YES_OR_NO.search(self.name):
+            meanings = {"0": "no", "1": "yes"}
         used = self.categories
-        if self.spread and self.spread.maximum <= self.spread.high + 1 and not used:
+        if not used and self.spread and self.spread.maximum <= self.spread.high + 1:
             used = (f"{self.spread.minimum:g}", f"{self.spread.high:g}")
-        return meanings if tuple(meanings) == used else {}
+        # A 0, 1 and 2 under such a header are not no and yes.
+        is_graded = self.kind == "numeric" and "0" in meanings
+        return meanings if tuple(meanings) == used and not is_graded else {}
 
     @property
     def sources(self) -> tuple[str, ...]:

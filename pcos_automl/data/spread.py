@@ -17,7 +17,7 @@ _NEVER_ZERO = re.compile(
     r"|skin ?(fold|thickness)|chol(esterol)?|ha?emoglobin|creatinine|albumin)\b"
 )
 _MAY_BE_ZERO = re.compile(
-    r"\b(pack\w*|smok\w*|cig\w*|alcohol|drinks?|dos(e|age)|units|duration|gain|loss|change|score)\b"
+    r"\b(pack\w*|smok\w*|cig\w*|alcohol|drinks?|dos(e|age)|units|duration|urine|gain|loss|change|score)\b"
 )
 
 
@@ -32,11 +32,6 @@ class Spread:
     maximum: float
 
     @property
-    def keeps_clear_of_zero(self) -> bool:
-        """Whether the usual values are positive and too close together to reach down to zero."""
-        return self.minimum > 0 and self.low > self.median / 2
-
-    @property
     def plausible(self) -> tuple[float, float]:
         """The closed range outside which a number is wild."""
         return self.floor(self.minimum), self.ceiling(self.maximum)
@@ -45,33 +40,38 @@ class Spread:
         """How far above `largest` a true value may lie. The more skewed a column, the further."""
         skew = self.high / self.median if self.median > 0 else _LARGEST_FACTOR
         factor = min(max(skew * skew, _SMALLEST_FACTOR), _LARGEST_FACTOR)
-        return max(largest + self._reach, largest * factor)
+        return max(largest + self.reach, largest * factor)
 
     def floor(self, smallest: float) -> float:
         """How far below `smallest` a true value may lie."""
         if smallest < 0:
-            return min(smallest - self._reach, smallest * _SMALLEST_FACTOR)
+            return min(smallest - self.reach, smallest * _SMALLEST_FACTOR)
         if self.low > self.median / 2 > 0:
             return smallest / max((self.median / self.low) ** 4, _SMALLEST_FACTOR)
         return 0.0
 
     @property
-    def _reach(self) -> float:
+    def reach(self) -> float:
+        """How far beyond the range a value is not yet wild, whatever its size."""
         return _WILD_WIDTHS * (self.high - self.low or self.maximum - self.minimum)
 
     def stands_apart(self, code: float) -> bool:
         """Whether a usual code is further from the training range than that range is wide."""
         width = self.maximum - self.minimum
-        below = code < 0 <= self.minimum or code < min(self.minimum - width, 3 * self.minimum)
-        return below or code > self.maximum + width
+        if code > 0:
+            return code > max(self.maximum + width, 1.5 * self.maximum)
+        return self.minimum >= 0 or code < min(self.minimum - width, 3 * self.minimum)
 
     def excludes_zero(self, name: str) -> bool:
         """Whether a 0 in the column of this name can only mean that it was not measured."""
-        if self.minimum <= 0:
+        if self.minimum <= 0 or _MAY_BE_ZERO.search(" ".join(words(name))):
             return False
-        spelled = " ".join(words(name))
-        if _MAY_BE_ZERO.search(spelled):
-            return False
-        if _NEVER_ZERO.search(spelled):
-            return True
-        return self.keeps_clear_of_zero and self.minimum > self.median / 5
+        return is_never_zero(name) or (
+            self.low > self.median / 2 and self.minimum > self.median / 5
+        )
+
+
+def is_never_zero(name: str) -> bool:
+    """Whether a column is named as something that every living patient has some of."""
+    spelled = " ".join(words(name))
+    return bool(_NEVER_ZERO.search(spelled)) and not _MAY_BE_ZERO.search(spelled)

@@ -34,7 +34,7 @@ _UNITS = {
             "minutes mins": 1 / 1440,
         },
         "pressure": {"mmhg": 1, "kpa": 7.50062},
-        "volume": {"ml cm3 cc": 1, "l litres liters": 1000},
+        "volume": {"ml cm3 cc": 1, "litres liters": 1000},
         "rate": {"bpm /min beats/min breaths/min": 1},
         "body mass index": {"kg/m2 kg/m^2": 1},
         "percentage": {"% percent": 1},
@@ -50,7 +50,7 @@ _UNITS = {
 _BRACKETED = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]+?)\s*[)\]]\W*$")
 _LAST_WORDS = re.compile(r"[\s_,.]+(?:in[\s_])?(?=\S)")
 # Without brackets these end other names: "follicles_L", "sex_m", "check_in".
-_NEEDS_BRACKETS = {"l", "m", "g", "in", "day", "week", "month", "year", "cc", "ul"}
+_NEEDS_BRACKETS = {"m", "g", "in", "day", "week", "month", "year", "cc", "ul"}
 
 
 def _measure(unit: str) -> tuple[str, float] | None:

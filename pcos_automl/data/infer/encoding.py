@@ -1,39 +1,84 @@
 """Between users' cells and a model's numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from pcos_automl.data.dataset import Block
-from pcos_automl.data.infer.labels import NO, NO_NUMBER, YES, answer
+from pcos_automl.data.infer.compounds import part_of
+from pcos_automl.data.infer.known import molar_mass
+from pcos_automl.data.infer.labels import NO, NO_NUMBER, YES, answer, spaceless
+from pcos_automl.data.infer.locating import (
+    locate,
+    require_present,
+    require_unambiguous,
+    stated_unit,
+    unit_factor,
+)
 from pcos_automl.data.infer.names import Header
-from pcos_automl.data.infer.parsing import Parsed, parse, value_key
+from pcos_automl.data.infer.notations import Scale, read_notations
+from pcos_automl.data.infer.parsing import Parsed, is_among, parse, value_key
+from pcos_automl.data.read.cells import number_text
 from pcos_automl.data.read.table import Table, frame_table
 from pcos_automl.data.schema import Column, Ratio
-from pcos_automl.data.wording import named, quoted
-from pcos_automl.errors import DataError
+from pcos_automl.data.units import FEET_AND_INCHES
 from pcos_automl.measures.arrays import Floats, Mask
 
 # Larger values count as infinite: the learners work in single precision, where they overflow.
 LARGEST = 1e30
+# 99 may be a true value in another unit.
+_SMALLEST_SURE_CODE = 999
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Cells as a column's numbers.
+
+    Attributes
+    ----------
+    numbers
+        The number in each cell, if it holds one, whether or not the column allows it.
+    unread
+        The cells whose content means nothing to the model.
+    coded, wild
+        The numbers that stand for "not measured", and those that are not plausible.
+    """
+
+    values: Floats
+    numbers: Floats
+    unread: Mask
+    coded: Mask
+    wild: Mask
 
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
     """A column of another table, read as in training.
 
-    `unread` marks the cells whose content means nothing to the model, and `recomputed` those that
-    were filled from `sources`. `position` is None for a derived column that the table lacks.
+    Attributes
+    ----------
+    position
+        None for a derived column that the table lacks.
+    values
+        The reading's, with the `recomputed` cells filled from `sources`.
+    unit, factor
+        The unit that the table states, and what its numbers were multiplied by. The factor is
+        None, and the numbers are as they were typed, if there is no converting that unit.
+    notations
+        The cells that were no plain numbers, by the heading of their note.
     """
 
     column: Column
     position: int | None
+    reading: Reading
     values: Floats
-    unread: Mask
     recomputed: Mask
     sources: tuple["Encoded", ...] = ()
+    unit: str = ""
+    factor: float | None = 1.0
+    notations: dict[str, Mask] = field(default_factory=dict)
 
 
 def is_yes_no(column: Column) -> bool:
@@ -41,23 +86,56 @@ def is_yes_no(column: Column) -> bool:
     return [answer(value_key(label)) for label in column.labels] == [NO, YES]
 
 
-def encode_cells(parsed: Parsed, column: Column) -> tuple[Floats, Mask]:
-    """The cells as the column's numbers, and which of them could not be read."""
-    if column.kind == "numeric":
-        infinite = np.abs(parsed.numbers) >= LARGEST
-        return np.where(infinite, np.nan, parsed.numbers), infinite | parsed.strays
-    labels = parsed.labels()
-    meaning = answer if is_yes_no(column) else str
-    codes = {meaning(value_key(label)): code for code, label in enumerate(column.labels)}
-    # A dash is a no only where a plus is the yes.
-    dash_counts = "-" in column.labels
+def encode_cells(parsed: Parsed, column: Column) -> Reading:
+    """The cells as the column's numbers."""
+    if column.kind == "numeric" and not column.allowed:
+        return _encode_measurement(parsed, column)
+    labels, values_of = parsed.labels(), _values_by_key(column)
+    loosely = _word_for if is_yes_no(column) else spaceless
     values = labels.mapped(
-        [
-            codes.get(meaning(key), np.nan) if key != "-" or dash_counts else np.nan
-            for key in labels.keys
-        ]
+        [values_of.get(key, values_of.get(loosely(key), np.nan)) for key in labels.keys]
     )
-    return values, np.isnan(values) & (labels.mapped([k not in NO_NUMBER for k in labels.keys]) > 0)
+    says_something = labels.mapped([key not in NO_NUMBER for key in labels.keys]) == 1
+    nowhere = np.zeros(len(values), dtype=bool)
+    return Reading(values, parsed.numbers, np.isnan(values) & says_something, nowhere, nowhere)
+
+
+def _word_for(key: str) -> str:
+    """The word "yes" or "no" for any word that says so. A dash is a no only as a label."""
+    if key in (YES, NO, "-"):
+        return ""
+    return {YES: "yes", NO: "no"}.get(answer(key), "")
+
+
+def _values_by_key(column: Column) -> dict[str, float]:
+    """Every way to type each of a coded column's values. The later entries win."""
+    levels = column.allowed
+    values = {}
+    for level in levels:
+        if level.meaning:
+            values |= dict.fromkeys((level.meaning, level.meaning[0]), level.value)
+    if is_yes_no(column):
+        values |= {"no": 0.0, "yes": 1.0} | ({} if column.codes else {NO: 0.0, YES: 1.0})
+    if column.categories:
+        values |= {number_text(code): float(at) for at, code in enumerate(column.codes or ())}
+    values |= {spaceless(value_key(level.typed)): level.value for level in levels}
+    return values | {value_key(level.typed): level.value for level in levels}
+
+
+def _encode_measurement(parsed: Parsed, column: Column) -> Reading:
+    numbers, spread = parsed.numbers, column.spread
+    lowest, highest = (spread.minimum, spread.maximum) if spread else (-LARGEST, LARGEST)
+    # Whatever training had is a measurement, so only the few other numbers need a look.
+    rows = np.flatnonzero((numbers < lowest) | (numbers > highest))
+    infinite, coded, wild = np.zeros((3, len(numbers)), dtype=bool)
+    values = numbers
+    if len(rows):
+        beyond, (floor, ceiling) = numbers[rows], column.plausible
+        infinite[rows] = np.abs(beyond) >= LARGEST
+        coded[rows] = is_among(beyond, column.missing_values)
+        wild[rows] = ((beyond < floor) | (beyond > ceiling)) & ~coded[rows] & ~infinite[rows]
+        values = np.where(infinite | coded | wild, np.nan, numbers)
+    return Reading(values, numbers, infinite | parsed.strays, coded, wild)
 
 
 def compute_ratio(ratio: Ratio, numerator: Floats, denominator: Floats) -> Floats:
@@ -67,53 +145,94 @@ def compute_ratio(ratio: Ratio, numerator: Floats, denominator: Floats) -> Float
     return np.where(np.abs(values) < LARGEST, values, np.nan)
 
 
-def _locate(header: Header, columns: Sequence[Column]) -> dict[str, int]:
-    """The position of each column, and of each source that is there."""
-    wanted = dict.fromkeys(name for column in columns for name in (column.name, *column.sources))
-    found = {name: at for name in wanted if (at := header.find(name)) is not None}
-    # A column that is one model column by its very name cannot stand in for another.
-    exact = {at for name, at in found.items() if header.names[at] == name}
-    found = {name: at for name, at in found.items() if header.names[at] == name or at not in exact}
-    absent = [
-        column
-        for column in columns
-        if column.name not in found and not (column.ratio and found.keys() >= set(column.sources))
-    ]
-    if absent:
-        hints = "".join(
-            f" {quoted(column.name)} can also be computed from {named(column.sources)}."
-            for column in absent
-            if column.ratio
-        )
-        raise DataError(
-            f"The model needs columns that are absent: {named((c.name for c in absent), 50)}. "
-            f"Add or rename them; a measurement that was not taken can stay empty.{hints} "
-            f"The table has {named(header.names)}."
-        )
-    return found
+def encode_columns(
+    table: Table, columns: Sequence[Column], trusted: Sequence[str] = ()
+) -> list[Encoded]:
+    """Read these columns of a table, and no others, as they were read in training.
 
-
-def encode_columns(table: Table, columns: Sequence[Column]) -> list[Encoded]:
-    """Read these columns of a table, and no others, as they were read in training."""
-    positions = _locate(table.header, columns)
-    nowhere = np.zeros(len(table), dtype=bool)
+    In the columns that are named `trusted`, no value counts as wild.
+    """
+    positions = locate(table.header, columns)
+    hint = "".join(f" {own.message}" for own in table.findings if own.kind == "encoding")
+    require_present(table.names, columns, positions, hint)
 
     def encode(column: Column) -> Encoded:
-        at = positions.get(column.name)
-        values: Floats = np.full(len(table), np.nan)
-        unread = nowhere
-        if at is not None:
-            parsed = parse(table, at, column.missing_codes, column.unit)
-            values, unread = encode_cells(parsed, column)
-        if column.ratio is None or not np.isnan(values).any():
-            return Encoded(column, at, values, unread, nowhere)
+        own = _encode_column(table, positions.get(column.name), column)
+        if column.name in trusted:
+            own = _with_wild_values(own)
+        if column.ratio is None or not np.isnan(own.values).any():
+            return own
         sources = encode(column.ratio.numerator), encode(column.ratio.denominator)
         computed = compute_ratio(column.ratio, sources[0].values, sources[1].values)
-        recomputed = np.isnan(values) & ~np.isnan(computed)
-        values = np.where(recomputed, computed, values)
-        return Encoded(column, at, values, unread & ~recomputed, recomputed, sources)
+        floor, ceiling = (-np.inf, np.inf) if trusted else column.plausible
+        recomputed = np.isnan(own.values) & (computed >= floor) & (computed <= ceiling)
+        values = np.where(recomputed, computed, own.values)
+        return replace(own, values=values, recomputed=recomputed, sources=sources)
 
     return [encode(column) for column in columns]
+
+
+def _with_wild_values(encoded: Encoded) -> Encoded:
+    reading = encoded.reading
+    values = np.where(reading.wild, reading.numbers, reading.values)
+    reading = replace(reading, values=values, wild=np.zeros(len(values), dtype=bool))
+    return replace(encoded, reading=reading, values=values)
+
+
+def _encode_column(table: Table, at: int | None, column: Column) -> Encoded:
+    nowhere = np.zeros(len(table), dtype=bool)
+    if at is None:
+        empty = np.full(len(table), np.nan)
+        return Encoded(column, at, Reading(empty, empty, nowhere, nowhere, nowhere), empty, nowhere)
+    require_unambiguous(table, at, column)
+    unit = stated_unit(table, at)
+    factor = unit_factor(unit, column)
+    parsed = parse(table, at, column.missing_codes, column.unit if factor == 1 else "")
+    if column.part and not Header([table.names[at]]).has(column.name):
+        parsed = part_of(parsed, column.part)
+    if not any(label[:1].isalpha() for label in column.categories):
+        parsed = _with_codes_for_labels(parsed, table.variable(at).codes, column)
+    notations: dict[str, Mask] = {}
+    if column.kind == "numeric" and not column.allowed:
+        parsed, notations = _as_measurements(parsed, column, unit, factor, table.decimal)
+    reading = encode_cells(parsed, column)
+    return Encoded(column, at, reading, reading.values, nowhere, (), unit, factor, notations)
+
+
+def _with_codes_for_labels(parsed: Parsed, codes: dict[str, float], column: Column) -> Parsed:
+    """A labelled file's own numbers, for a model that was trained on numbers."""
+    if not codes or parsed.words is None:
+        return parsed
+    numbers = {value_key(label): code for label, code in codes.items()}
+    is_readable = (is_yes_no(column) and any(map(_word_for, numbers))) or any(
+        value_key(label) in numbers for label in column.categories
+    )
+    if is_readable:
+        return parsed
+    coded = parsed.words.mapped([numbers.get(key, np.nan) for key in parsed.words.keys])
+    known = ~np.isnan(coded)
+    return Parsed(np.where(known, coded, parsed.numbers), parsed.words.without(known))
+
+
+def _as_measurements(
+    parsed: Parsed, column: Column, unit: str, factor: float | None, decimal: str | None
+) -> tuple[Parsed, dict[str, Mask]]:
+    """The cells as plain numbers in the model's unit, and those that were typed otherwise."""
+    if factor == 1:
+        unit = column.unit if column.unit == FEET_AND_INCHES else column.measured_in
+    typical = column.spread.median if column.spread else np.nan
+    parsed, cells = read_notations(parsed, Scale(unit, typical, decimal, molar_mass(column.name)))
+    notations: dict[str, Mask] = {}
+    for notation, which in cells.items():
+        notations[notation.heading] = notations.get(notation.heading, which) | which
+    if factor is None or factor == 1:
+        return parsed, notations
+    # A code is the same in any unit: 999 pounds is no more a weight than 999 kilograms.
+    numbers = parsed.numbers
+    codes = [code for code in column.missing_values if code < 0 or code >= _SMALLEST_SURE_CODE]
+    is_code = is_among(numbers, codes)
+    notations["converted"] = ~np.isnan(numbers) & ~is_code
+    return replace(parsed, numbers=np.where(is_code, numbers, numbers * factor)), notations
 
 
 def as_matrix(columns: Sequence[Floats], rows: int) -> Floats:
@@ -128,7 +247,9 @@ def encode_table(table: Table, columns: Sequence[Column]) -> Floats:
 
 def table_of(frame: pd.DataFrame, columns: Sequence[Column]) -> Table:
     """The part of a DataFrame that these columns are read from."""
-    needed = _locate(Header([str(name) for name in frame.columns]), columns)
+    names = [str(name) for name in frame.columns]
+    needed = locate(Header(names), columns)
+    require_present(names, columns, needed)
     return frame_table(frame.iloc[:, sorted(set(needed.values()))])
 
 
@@ -136,7 +257,7 @@ def decode_block(block: Block) -> pd.DataFrame:
     """A block in the user's own values."""
     decoded: dict[str, object] = {}
     for column, values in zip(block.columns, block.values.T, strict=True):
-        if column.kind == "numeric":
+        if column.kind == "numeric" and not column.categories:
             decoded[column.name] = values
             continue
         labels = pd.Series([*column.labels, None], dtype="str")

@@ -1,26 +1,37 @@
-"""What kind of column some cells make."""
+"""The table of cell kinds: what a column's cells make, tried in order."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from pcos_automl.data.dataset import Finding
-from pcos_automl.data.infer.encoding import LARGEST, encode_cells
-from pcos_automl.data.infer.labels import NO, NO_NUMBER, YES, answer
-from pcos_automl.data.infer.parsing import Labels, Parsed
-from pcos_automl.data.read.cells import number_text
+from pcos_automl.data.infer.candidate import Candidate, Typed, Verdict
+from pcos_automl.data.infer.categories import (
+    as_categories,
+    as_declared,
+    as_ordered,
+    as_yes_no,
+    ordered_column,
+)
+from pcos_automl.data.infer.compounds import COMPOUNDS, part_of
+from pcos_automl.data.infer.known import molar_mass
+from pcos_automl.data.infer.measurements import type_numbers
+from pcos_automl.data.infer.notations import Scale, is_in_feet, read_notations
+from pcos_automl.data.infer.parsing import Parsed
 from pcos_automl.data.read.table import Table
-from pcos_automl.data.schema import Column
 from pcos_automl.data.spelling import words
-from pcos_automl.data.spread import Spread
-from pcos_automl.data.wording import counted, quoted
-from pcos_automl.errors import DataError
-from pcos_automl.measures.arrays import Floats, Mask
+from pcos_automl.data.units import FEET_AND_INCHES, split_unit
+from pcos_automl.data.wording import quoted
+from pcos_automl.measures.arrays import Floats
+
+__all__ = ["EMPTY", "Typed", "infer_columns", "infer_kind"]
 
 DATES, FREE_TEXT, PARTLY_NUMERIC, EMPTY = "dates", "free text", "only partly numeric", "empty"
-MOST_CATEGORIES = 50
-_MOST_DECLARED_CATEGORIES = 1000
+_MOST_CATEGORIES, _MOST_AMONG_NUMBERS = 50, 10
+# Words are tried as numbers only if a sample of them has digits.
+_SAMPLED_WORDS = 200
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|\d{{1,2}}[-/ ]?{_MONTH}([-/, ]*\d{{2,4}})?"
@@ -30,23 +41,127 @@ _DATE = re.compile(
 _DATE_WORDS = {"date", "dob", "timestamp", "datetime", "datum", "fecha"}
 
 
-@dataclass(frozen=True, eq=False)
-class Typed:
-    """A column that could be a feature, and its cells as numbers."""
-
-    column: Column
-    values: Floats
+def _empty(cells: Candidate) -> Verdict | None:
+    return None if len(cells.ordered) or cells.strays else Verdict(reason=EMPTY)
 
 
-def spread_of(ordered: Floats) -> Spread:
-    """The spread of sorted values."""
-    last = len(ordered) - 1
-    return Spread(*ordered[[0, last // 20, last // 2, last - last // 20, last]].tolist())
+def _numbers(cells: Candidate) -> Verdict | None:
+    """Plain numbers, or with words only for what was not measured."""
+    if cells.strays:
+        return None
+    # A spreadsheet counts days from 1900.
+    if not cells.keep and cells.ordered[0] > 10_000 and _DATE_WORDS & set(words(cells.name)):
+        return Verdict(reason=DATES)
+    return type_numbers(cells)
 
 
-def sorted_numbers(numbers: Floats) -> Floats:
-    """The finite numbers, in order."""
-    return np.sort(numbers[np.abs(numbers) < LARGEST])
+def _dates(cells: Candidate) -> Verdict | None:
+    return Verdict(reason=DATES) if _share_of_dates(cells.parsed) > 0.8 else None
+
+
+def _compound(cells: Candidate) -> Verdict | None:
+    if cells.strays <= len(cells.ordered):
+        return None
+    for compound in COMPOUNDS.values():
+        if not (parts := compound.find(cells.name, cells.parsed)):
+            continue
+        verdicts = []
+        for part in parts:
+            parsed = replace(part_of(cells.parsed, part), unit=compound.unit)
+            own = replace(cells, parsed=parsed, part=part)
+            if compound.categories:
+                verdicts.append(own.encoded(own.column("binary", compound.categories)))
+            else:
+                verdicts.append(type_numbers(own, may_be_codes=False))
+        message = (
+            f"{quoted(cells.name)} holds {compound.meaning}, read as {len(parts)} columns that "
+            "count as one feature."
+        )
+        findings = [Finding("compound", message, column=cells.name, shareable=True)]
+        findings += dict.fromkeys(finding for own in verdicts for finding in own.findings)
+        return Verdict([typed for own in verdicts for typed in own.typed], findings)
+    return None
+
+
+def _notations(cells: Candidate) -> Verdict | None:
+    """Numbers among which are limits, ranges, other units, or a few stray texts."""
+    given = cells.parsed
+    assert given.words is not None
+    if len(given.words.keys) > _SAMPLED_WORDS and not re.search(
+        r"\d", "".join(given.words.keys[:: len(given.words.keys) // _SAMPLED_WORDS])
+    ):
+        return None
+    scale = _scale(cells)
+    parsed, notations = read_notations(given, scale)
+    own = replace(cells, parsed=replace(parsed, unit=scale.unit if notations else given.unit))
+    if own.strays >= len(own.ordered) or not (cells.keep or _are_few(own.strays, len(own.ordered))):
+        return None
+    if notations and (bands := _bands(cells, parsed.numbers)):
+        return bands
+    verdict = type_numbers(own, may_be_codes=not notations)
+    findings = [
+        Finding(
+            "notation",
+            f"{quoted(cells.name)} has {notation.meaning}: "
+            f"{cells.table.quote(cells.position, which, most=3)}.",
+            column=cells.name,
+        )
+        for notation, which in notations.items()
+    ]
+    return replace(verdict, findings=[*findings, *verdict.findings])
+
+
+def _scale(cells: Candidate) -> Scale:
+    assert cells.parsed.words is not None
+    unit = cells.variable.unit or cells.parsed.unit or split_unit(cells.name)[1]
+    is_metric = len(cells.ordered) > cells.strays
+    if not is_metric and is_in_feet(cells.parsed.words):
+        unit = FEET_AND_INCHES
+    typical = float(np.median(cells.ordered)) if len(cells.ordered) else np.nan
+    return Scale(unit, typical, cells.table.decimal, molar_mass(cells.name))
+
+
+def _bands(cells: Candidate, numbers: Floats) -> Verdict | None:
+    """Answers such as "<30" and ">30" have an order, but would be one number."""
+    labels = cells.labels
+    if len(labels.keys) > _MOST_AMONG_NUMBERS or len(cells.ordered) > cells.strays:
+        return None
+    first_rows = [int(np.argmax(labels.codes == code)) for code in range(len(labels.keys))]
+    ranks = {
+        code: (float(numbers[row]), not re.match("[<≤]|less|under|below|up", labels.keys[code]))
+        for code, row in enumerate(first_rows)
+        if not np.isnan(numbers[row])
+    }
+    if len({number for number, _ in ranks.values()}) == len(set(ranks.values())):
+        return None
+    order = sorted(ranks, key=ranks.__getitem__)
+    return ordered_column(cells, tuple(labels.spellings[code] for code in order))
+
+
+def _words(cells: Candidate) -> Verdict:
+    """What is left: recurring labels, or else text that makes no feature."""
+    partly = len(cells.ordered) >= cells.strays / 4
+    verdict = as_categories(cells, _MOST_AMONG_NUMBERS if partly else _MOST_CATEGORIES)
+    if not partly:
+        return verdict or Verdict(reason=FREE_TEXT)
+    finding = _partly_numeric(cells, usable=verdict is not None)
+    verdict = verdict or Verdict(reason=PARTLY_NUMERIC)
+    return replace(verdict, findings=[finding, *verdict.findings])
+
+
+# Each gives None for cells that are not of its kind. From `_dates` on, some cells are words.
+KINDS: tuple[Callable[[Candidate], Verdict | None], ...] = (
+    *(_empty, as_declared, as_yes_no, as_ordered, _numbers),
+    *(_dates, _compound, _notations),
+)
+
+
+def infer_columns(cells: Candidate) -> Verdict:
+    """Type a column as the first kind that its cells are."""
+    for kind in KINDS:
+        if verdict := kind(cells):
+            return verdict
+    return _words(cells)
 
 
 def infer_kind(
@@ -56,86 +171,14 @@ def infer_kind(
     *,
     missing_codes: tuple[str, ...] = (),
     categorical: bool = False,
-    keep: bool = False,
 ) -> tuple[Typed | str, list[Finding]]:
-    """Type a column, or give the reason why it can be no feature."""
-    name = table.names[position]
-    ordered = sorted_numbers(parsed.numbers)
-    strays = int(parsed.strays.sum()) if parsed.words else 0
-    findings = []
-    categories: tuple[str, ...] | None = None
-    if not len(ordered) and not strays:
-        return EMPTY, []
-    if categorical:
-        categories = _declared_categories(name, parsed)
-    elif answers := _yes_no(parsed):
-        categories = answers
-    elif strays < len(ordered) and (keep or _are_few(strays, len(ordered))):
-        if not keep and ordered[0] > 10_000 and _DATE_WORDS.intersection(words(name)):
-            return DATES, []
-        categories = _two_codes(ordered)
-    elif _share_of_dates(parsed) > 0.8:
-        return DATES, []
-    else:
-        labels = parsed.labels()
-        partly = len(ordered) >= strays / 4
-        usable = keep or _are_categories(labels, 10 if partly else MOST_CATEGORIES)
-        if partly:
-            findings.append(_partly_numeric(table, position, parsed, usable))
-        if not usable:
-            return PARTLY_NUMERIC if partly else FREE_TEXT, findings
-        categories = _declared_categories(name, parsed)
-
-    if categories is None:
-        column = Column(name, "numeric", (), missing_codes, parsed.unit, spread_of(ordered))
-    else:
-        binary = len(categories) == 2 and not categorical
-        column = Column(
-            name, "binary" if binary else "category", categories, missing_codes, parsed.unit
-        )
-    values, unread = encode_cells(parsed, column)
-    if unread.any():
-        findings += _unread(table, position, parsed, unread)
-    return Typed(column, values), findings
+    """Type a column as one feature, or give the reason why it can be none."""
+    verdict = infer_columns(Candidate(table, position, parsed, missing_codes, categorical))
+    return verdict.typed[0] if verdict.typed else verdict.reason, list(verdict.findings)
 
 
 def _are_few(strays: int, others: int) -> bool:
     return strays <= max(0.05 * (strays + others), min(3, others / 4))
-
-
-def _two_codes(ordered: Floats) -> tuple[str, ...] | None:
-    """The labels of a column that holds just two whole numbers, such as 0/1 or 1/2."""
-    low, high = float(ordered[0]), float(ordered[-1])
-    if not (low.is_integer() and high.is_integer()) or ((ordered > low) & (ordered < high)).any():
-        return None
-    if {low, high} <= {0, 1}:
-        return NO, YES
-    # Two values in a handful of rows, or far apart, may well be a measurement.
-    coded = 0 < high - low <= 4 and len(ordered) >= 20
-    return (number_text(low), number_text(high)) if coded else None
-
-
-def _yes_no(parsed: Parsed) -> tuple[str, ...] | None:
-    """The usual spellings of no and yes, if nearly all the labels are one or the other."""
-    if parsed.words is None or not {YES, NO} & set(map(answer, set(parsed.words.keys) - {"-"})):
-        return None
-    labels = parsed.labels()
-    counts = labels.counts
-    spellings = {}
-    answered = strays = 0
-    for code in np.argsort(counts, kind="stable"):
-        key = labels.keys[code]
-        if answer(key) in (YES, NO) and (key != "-" or "+" in labels.keys):
-            spellings[answer(key)] = labels.spellings[code]
-            answered += counts[code]
-        elif key not in NO_NUMBER:
-            strays += counts[code]
-    # A third answer that many gave, such as "sometimes", makes a category.
-    if strays > min(3, answered / 10) + answered / 100 or (
-        spellings.keys() <= {YES} and "none" in labels.keys
-    ):
-        return None
-    return spellings.get(NO, "No"), spellings.get(YES, "Yes")
 
 
 def _share_of_dates(parsed: Parsed) -> float:
@@ -144,50 +187,18 @@ def _share_of_dates(parsed: Parsed) -> float:
     return float(np.nansum(dates) / (parsed.strays | ~np.isnan(parsed.numbers)).sum())
 
 
-def _are_categories(labels: Labels, most: int) -> bool:
-    counts = labels.counts
-    # Comments are mostly said once; categories recur.
-    if len(counts) > most:
-        return False
-    once = [len(key) for key, count in zip(labels.keys, counts, strict=True) if count == 1]
-    return max(once, default=0) <= 100 and (len(counts) <= 4 or len(once) <= counts.sum() / 5)
-
-
-def _declared_categories(name: str, parsed: Parsed) -> tuple[str, ...]:
-    labels = parsed.labels()
-    if len(labels.keys) > _MOST_DECLARED_CATEGORIES:
-        raise DataError(
-            f"{quoted(name)} has {len(labels.keys):,} different values, and a category may have "
-            f"{_MOST_DECLARED_CATEGORIES:,}. Merge them into fewer, or --drop the column."
-        )
-    pairs = zip(labels.keys, labels.spellings, strict=True)
-    return tuple(spelling for key, spelling in pairs if key != "-" or "+" in labels.keys)
-
-
-def _partly_numeric(table: Table, position: int, parsed: Parsed, usable: bool) -> Finding:
-    name = quoted(table.names[position])
-    cause = " The spreadsheet seems to have made dates of some." * (_share_of_dates(parsed) > 0)
-    remedy = (
-        "It is read as a category. For a measurement, type one number in each cell."
-        if usable
-        else f"It is left out. Type one number in each cell, or pass --keep {name} to read these "
-        f"cells as empty, or --categorical {name}."
+def _partly_numeric(cells: Candidate, usable: bool) -> Finding:
+    name = quoted(cells.name)
+    message = (
+        f"{name} is only partly numeric: {cells.table.quote(cells.position, cells.parsed.strays)}."
     )
-    return Finding(
-        "partly_numeric",
-        f"{name} is only partly numeric: {table.quote(position, parsed.strays)}.{cause} {remedy}",
-    )
-
-
-def _unread(table: Table, position: int, parsed: Parsed, unread: Mask) -> list[Finding]:
-    infinite = np.abs(parsed.numbers) >= LARGEST
-    faults = (("infinite", "infinite value", infinite), ("stray_text", "stray text", ~infinite))
-    return [
-        Finding(
-            kind,
-            f"{quoted(table.names[position])} has {counted(int(cells.sum()), noun)}, read as "
-            f"missing: {table.quote(position, cells)}.",
+    if _share_of_dates(cells.parsed) > 0:
+        message += " The spreadsheet seems to have made dates of some."
+    if usable:
+        message += " It is read as a category. For a measurement, type one number in each cell."
+    else:
+        message += (
+            f" It is left out. Type one number in each cell, or pass --keep {name} to read these "
+            f"cells as empty, or --categorical {name}."
         )
-        for kind, noun, which in faults
-        if (cells := unread & which).any()
-    ]
+    return Finding("partly_numeric", message, column=cells.name)

@@ -7,15 +7,19 @@ from importlib.resources import files
 from typing import Any
 
 from pcos_automl.data.spelling import compact
+from pcos_automl.data.units import split_unit
 from pcos_automl.data.wording import named, quoted
 from pcos_automl.errors import DataError
 
 
 @cache
+def _document() -> dict[str, Any]:
+    return tomllib.loads(files("pcos_automl.data.infer").joinpath("known.toml").read_text("utf-8"))
+
+
+@cache
 def _catalogue() -> tuple[dict[str, dict[str, Any]], re.Pattern[str]]:
-    document = tomllib.loads(
-        files("pcos_automl.data.infer").joinpath("known.toml").read_text("utf-8")
-    )
+    document = _document()
     choices = (
         f"(?P<{key}>(?:{entry['spelled']})(?:{document['units']})?)"
         for key, entry in document["columns"].items()
@@ -33,6 +37,13 @@ def known_name(header: str) -> str | None:
 def known_facts(header: str) -> dict[str, Any]:
     """The catalogue's entry for a column; empty for one that it lacks."""
     return _catalogue()[0].get(known_name(header) or "", {})
+
+
+def molar_mass(header: str) -> float | None:
+    """The molar mass in g/mol of what a column measures, if the catalogue has it."""
+    masses: dict[str, float] = _document()["molar_masses"]
+    name = compact(split_unit(header)[0])
+    return next((mass for spelled, mass in masses.items() if re.fullmatch(spelled, name)), None)
 
 
 def members(name: str, headers: tuple[str, ...]) -> list[str]:

@@ -14,6 +14,7 @@ NO_NUMBER = frozenset(
     | {"refused", "no answer", "don't know", "do not know"}
 )
 _SPREADSHEET_ERROR = re.compile(r"#[^\W\d][^#]*[?!]|#n/?[advb]|#+|err:\d+")
+_GAP = re.compile(r"(?<!\d) | (?!\d)|(?<=[^\W\d])[-_](?=[^\W\d])")
 
 YES, NO = "1", "0"
 _ANSWERS = {
@@ -31,6 +32,11 @@ def label_key(text: str) -> str:
     """What two spellings of one label share."""
     key = fold(text).strip("\"' ").rstrip(".")
     return _ABBREVIATIONS.get(key, key)
+
+
+def spaceless(key: str) -> str:
+    """A key without the gaps that typists differ in: "a +", "every day", "non-smoker"."""
+    return _GAP.sub("", key)
 
 
 def is_missing(key: str) -> bool:

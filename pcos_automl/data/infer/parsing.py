@@ -36,6 +36,15 @@ class Labels:
         """Each cell's entry of `values`, which has one for each label; NaN for an empty cell."""
         return np.array([*values, np.nan], dtype=float)[self.codes]
 
+    def without(self, cells: Mask) -> "Labels | None":
+        """The labels with these cells empty; None if no other has a label."""
+        codes = np.where(cells, -1, self.codes)
+        used = np.unique(codes[codes >= 0])
+        if not len(used):
+            return None
+        codes = np.where(codes < 0, -1, used.searchsorted(codes))
+        return Labels(codes, [self.keys[at] for at in used], [self.spellings[at] for at in used])
+
 
 @dataclass(frozen=True, eq=False)
 class Parsed:
@@ -96,9 +105,15 @@ def parse(
         parsed = _parse_text(table, position, codes, unit)
     if not codes:
         return parsed
-    declared = pd.to_numeric(pd.Series(list(codes)), errors="coerce")
-    numbers = np.where(np.isin(parsed.numbers, declared), np.nan, parsed.numbers)
+    declared = pd.to_numeric(pd.Series(list(codes)), errors="coerce").tolist()
+    numbers = np.where(is_among(parsed.numbers, declared), np.nan, parsed.numbers)
     return Parsed(numbers, parsed.words, parsed.unit)
+
+
+def is_among(numbers: Floats, codes: Sequence[float]) -> Mask:
+    """Which numbers are one of the codes, also as single precision stores it: 99.90000153."""
+    with np.errstate(over="ignore"):
+        return np.isin(numbers, [*codes, *np.array(codes, dtype=np.float32).tolist()])
 
 
 def _parse_text(table: Table, position: int, codes: set[str], unit: str | None) -> Parsed:
@@ -112,7 +127,10 @@ def _parse_text(table: Table, position: int, codes: set[str], unit: str | None) 
                 sample = distinct[:200].to_pylist()
                 unit = common_unit(sample, len(sample))
             if unit := unit or _header_unit(name):
+                bare = ~np.isnan(numbers)
                 numbers = parse_numbers(distinct, table.decimal, unit)
+                if unit == "%":
+                    numbers = _with_fractions_as_percentages(numbers, bare)
     except AmbiguousNumberError as error:
         raise DataError(
             f"{quoted(name)} has numbers whose mark may stand before decimals or thousands: "
@@ -134,6 +152,14 @@ def _parse_text(table: Table, position: int, codes: set[str], unit: str | None) 
     word_codes[others] = [ranks.get(key, -1) for key in keys]
     words = Labels(word_codes[index], kept, [tidy(spellings[key]) for key in kept])
     return Parsed(numbers[index], words, unit or "")
+
+
+def _with_fractions_as_percentages(numbers: Floats, bare: Mask) -> Floats:
+    """Among cells such as 33%, a spreadsheet's 0.25 is 25%, unless a percentage is as small."""
+    marked = numbers[~bare & ~np.isnan(numbers)]
+    if not len(marked) or marked.min() <= 1 or (numbers[bare] > 1).any():
+        return numbers
+    return np.where(bare, np.round(numbers * 100, 8), numbers)
 
 
 def _header_unit(name: str) -> str:

@@ -103,12 +103,13 @@ class Table:
             place += f" of {quoted(texts(self.cells[-1].take([position]))[0])}"
         return place
 
-    def quote(self, column: int, which: Mask) -> str:
+    def quote(self, column: int, which: Mask, most: int = 10) -> str:
         """The first few of the marked cells, each with its row."""
         positions = np.flatnonzero(which)
-        first = positions[:10]
+        first = positions[:most]
         shown = zip(texts(self.cells[column].take(first)), first, strict=True)
-        return listed((f"{quoted(text)} in {self.place(at)}" for text, at in shown), len(positions))
+        cells = (f"{quoted(text)} in {self.place(at)}" for text, at in shown)
+        return listed(cells, len(positions), most)
 
 
 def frame_table(frame: pd.DataFrame, name: str = "frame") -> Table:

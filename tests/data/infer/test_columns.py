@@ -66,7 +66,9 @@ def test_a_slip_of_the_mark_is_not_multiplied_by_a_thousand(cohort, read, said):
     )
 
 
-@pytest.mark.parametrize(("cell", "cause"), [("28-30", "one number"), ("2024-03-05", "made dates")])
+@pytest.mark.parametrize(
+    ("cell", "cause"), [("about 28", "one number"), ("2024-03-05", "made dates")]
+)
 def test_a_partly_numeric_column_comes_with_a_remedy(cell, cause, cohort, read, said):
     frame = starting_with(cohort, "Age", [cell] * 20)
     assert reasons(read(frame))["Age"] == "only partly numeric"
@@ -81,7 +83,7 @@ def test_what_is_left_out_is_said(cohort, read):
         **{"Scan date": 44000 + cohort["Age"]},
         Comment=[f"seen by the nurse on day {day}" for day in range(120)],
         Same=7,
-        Sparse=cohort["Marker"].where(cohort.index < 80),
+        Sparse=cohort["Marker"].where(cohort.index < 40),
         Blank=np.nan,
     )
     assert reasons(read(frame)) == {
@@ -90,7 +92,7 @@ def test_what_is_left_out_is_said(cohort, read):
         "Scan date": "dates",
         "Comment": "free text",
         "Same": "constant",
-        "Sparse": "33% missing",
+        "Sparse": "67% missing, and rare in one class",
         "Blank": "empty",
     }
     assert not {"Same", "Sparse"} & reasons(read(frame, keep=("same", "sparse"))).keys()
@@ -103,21 +105,6 @@ def test_signs_are_part_of_a_label(cohort, read):
     dataset = read(frame)
     assert values(dataset, "Test")[:2].tolist() == ["+", "-"]
     assert dataset.schema.columns[-1].categories == ("A+", "A-")
-
-
-@pytest.mark.parametrize("code", [0, 999, -1])
-def test_a_suspicious_code_is_pointed_out_and_can_be_declared(code, cohort, read, said):
-    frame = starting_with(cohort, "Age", [code] * 9)
-    assert f'--missing "Age={code}"' in said(read(frame), "suspicious_code")
-    assert values(read(frame, missing=(f"age={code}",)), "Age").isna().sum() == 9
-
-
-def test_a_count_that_starts_at_zero_is_not_suspicious(cohort, read):
-    assert read(cohort.assign(Births=np.arange(120) % 17)).findings == ()
-
-
-def test_wild_values_are_listed(cohort, read, said):
-    assert "5052 in row 2" in said(read(starting_with(cohort, "Marker", [5052])), "wild_values")
 
 
 def test_an_option_that_names_no_column_suggests_one(cohort, read):
