@@ -21,6 +21,7 @@ sampler:
 
 selector:
   none:
+  projection: {retained: [0.985, 1.0, 0.995, 0.95, 0.9]}
   xgboost: {max_depth: [2, 1]}
   ensemble_filter: {aggregation: [mean, worst, best_member]}
   anova:
@@ -41,6 +42,8 @@ selector:
   ensemble_wrapper: {aggregation: [worst, mean, best_member]}
 
 learners:
+  additive: {bend: [1.0, 0.2, 5.0]}
+  gaussian_process: {bend: [1.0, 5.0], length: [1.0, 0.6]}
   logistic: {C: [0.1, 0.003, 0.01, 0.03, 0.3, 1.0, 10.0]}
   svm: {C: [1.0, 0.3, 3.0, 10.0], gamma: [scale, 0.003, 0.01, 0.03, 0.1]}
   knn: {n_neighbors: [25, 10, 50], weights: [distance, uniform]}
@@ -79,6 +82,7 @@ learners:
     rsm: 0.3
 
 meta:
+  blend:
   weighted_average:
   average:
   logistic: {C: [0.1, 0.01, 1.0]}
@@ -94,26 +98,44 @@ meta:
   lightgbm: *meta_booster
   catboost: *meta_booster
 
-# These four are cheap and err in different ways, so their weighted average suits most tables.
-# Resampling and flexible meta-learners add more noise than skill on small ones, and get fewer turns.
+distil: true
+calibration: shrunk
+
+# Resampling and flexible meta-learners add more noise than skill on a small table.
 favoured:
-  learners: &four [logistic, extra_trees, lightgbm, catboost]
+  learners: [additive, gaussian_process, logistic, extra_trees, lightgbm, catboost]
   imputer: median
   outliers: iqr
   scaler: zscore
   sampler: none
-  meta: weighted_average
+  meta: blend
 
 # A feature count here is cut to half of the table's columns.
 portfolio:
-  - {learners: [logistic]}
+  # A short additive model, fitted to the reference model's risks.
+  - learners: [additive]
+    selector: projection
+    settings: {distilled: true}
+    default_for: [stable, small, readable]
+  - {learners: [gaussian_process], default_for: [score]}
+  # These three err in different ways, so their blend suits most tables.
+  - {learners: &three [gaussian_process, extra_trees, catboost], default_for: [score]}
+  # For sharp thresholds and interactions, which take many rows to show.
   - learners: [lightgbm]
+    outliers: none
     settings: {base.lightgbm.num_leaves: 31, base.lightgbm.extra_trees: false}
-  - {learners: [logistic], selector: anova, feature_count: 10}
-  - {learners: *four}
-  - {learners: *four, selector: xgboost, feature_count: 10}
-  - {learners: *four, selector: xgboost, feature_count: 100}
-  - {learners: [logistic, naive_bayes, extra_trees, lightgbm, catboost]}
-  - {learners: *four, selector: lasso, feature_count: 4}
-  - {learners: *four, selector: ensemble_filter, feature_count: 10}
-  - {learners: *four, selector: rfe_extra_trees, feature_count: 30}
+  - {learners: *three, selector: xgboost, feature_count: 10}
+  # For a few true columns among very many.
+  - {learners: [additive], selector: anova, feature_count: 5}
+  - {learners: [gaussian_process, extra_trees, lightgbm], selector: xgboost, feature_count: 100}
+  # What each count buys.
+  - &counted
+    learners: [additive]
+    selector: projection
+    feature_count: 8
+    settings: {distilled: true, selector.projection.retained: 1.0}
+  - {<<: *counted, feature_count: 5}
+  - {<<: *counted, feature_count: 3}
+  - {<<: *counted, feature_count: 2}
+  - {<<: *counted, feature_count: 1}
+  - {<<: *counted, feature_count: 12}

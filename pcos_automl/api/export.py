@@ -5,7 +5,8 @@ from pathlib import Path
 from pcos_automl.errors import OptionError
 from pcos_automl.model.export import require_free, save_model
 from pcos_automl.model.fitted import Model
-from pcos_automl.search.settings import RULES, check_choice
+from pcos_automl.search.choice import RULES
+from pcos_automl.search.settings import check_choice
 from pcos_automl.study.export import fit_trial
 from pcos_automl.study.study import Study
 

@@ -37,12 +37,12 @@ class _Meter:
         now, trial = time.monotonic(), progress.trial
         if trial is None:
             self._start = (progress.done, now)
-        elif progress.phase == "search":
+        else:
             self._consider(trial)
-        parts = [f"{progress.phase.capitalize()}: {progress.done}/{progress.total or '?'} trials"]
+        parts = [f"Search: {progress.done}/{progress.total or '?'} trials"]
         if (left := self._seconds_left(progress, now)) is not None:
             parts.append(f"{left // 60:.0f}:{left % 60 // 1:02.0f} left")
-        if self._best and progress.phase == "search":
+        if self._best:
             score, count = self._best.metrics[self._metric], len(self._best.features)
             parts.append(f"best search score {score:.4f} ({self._metric}, {count} features)")
         line = ", ".join(parts)

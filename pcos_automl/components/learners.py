@@ -16,8 +16,13 @@ from pcos_automl.measures.outcome.calibration import logit
 _SMOOTHING = 0.005
 
 
-def fit_learner(learner: Step, X: Floats, y: Ints, seed: int) -> Any:
-    """Fit a learner, on a subsample where its registry entry limits the rows."""
+def fit_learner(
+    learner: Step, X: Floats, y: Ints, seed: int, reference: Floats | None = None
+) -> Any:
+    """Fit a learner, on a subsample where its registry entry limits the rows.
+
+    One that can follow a reference model is fitted to that model's risks, if they are given.
+    """
     component = META_LEARNERS[learner.name]
     if y.min() == y.max() or (X[0] == X).all():
         return DummyClassifier().fit(X, y)  # Nothing to learn, and several libraries would raise.
@@ -29,6 +34,8 @@ def fit_learner(learner: Step, X: Floats, y: Ints, seed: int) -> Any:
         # A fit that stops at its iteration limit is judged like any other, by its score.
         warnings.simplefilter("ignore", ConvergenceWarning)
         try:
+            if reference is not None and component.follows_reference:
+                return model.fit(X[rows], y[rows], reference[rows])
             return model.fit(X[rows], y[rows])
         except ValueError as error:
             if "worse than random" not in str(error):  # AdaBoost, when no stump beats chance.
@@ -45,6 +52,9 @@ def learner_scores(name: str, model: Any, X: Floats) -> Floats:
 
 
 def _probabilities(model: Any, X: Floats) -> Floats:
+    if type(model).__name__ == "CatBoostClassifier":
+        # Whatever it was fitted with, it would predict on every core.
+        return np.asarray(model.predict_proba(X, thread_count=1))
     if not hasattr(model, "oob_score"):
         return np.asarray(model.predict_proba(X))
     # A forest's own method resets the warning filters for each tree: slow, and unsafe in threads.

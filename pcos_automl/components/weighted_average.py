@@ -1,5 +1,6 @@
-"""A meta-learner for small samples: a weighted average that must earn its unequal weights."""
+"""Meta-learners for small samples: weighted averages whose weights move only on evidence."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,9 @@ from pcos_automl.measures.outcome.calibration import FLATTEST_SLOPE, expit, logi
 
 # Keeps the weights' sum finite when the scores separate the classes.
 _PULL_ON_SUM = 1.0
+_BLEND_PULL_ON_SUM = 50.0
+# A mean of calibrated models that disagree is too timid, the more so the more evenly they weigh.
+_SHARPENING = 0.12
 
 
 class WeightedAverage(ClassifierMixin, BaseEstimator):
@@ -47,6 +51,50 @@ class WeightedAverage(ClassifierMixin, BaseEstimator):
         self.classes_ = np.array([0, 1])
         self.weights_: Floats = line[1:]
         self.intercept_ = float(line[0] - centre @ self.weights_)
+        return self
+
+    def decision_function(self, X: Floats) -> Floats:
+        return self.intercept_ + X @ self.weights_
+
+
+class Blend(ClassifierMixin, BaseEstimator):
+    """A mean of log odds whose weights start from given shares, and always add up to the same.
+
+    Parameters
+    ----------
+    shares
+        What each learner usually deserves; equal by default. A stack takes them from the registry.
+    pull
+        The precision of a normal prior on each weight's distance from its share.
+    """
+
+    def __init__(self, shares: Sequence[float] | None = None, pull: float = 20.0) -> None:
+        self.shares = shares
+        self.pull = pull
+
+    def fit(self, X: Floats, y: Ints) -> Self:
+        if not self.pull >= 0:
+            raise OptionError(f"pull must be at least 0, not {self.pull!r}.")
+        shares = np.ones(X.shape[1]) if self.shares is None else np.array(self.shares, dtype=float)
+        shares /= shares.sum()
+        rate = float(logit(y.mean()))
+        design = np.column_stack([np.ones(len(X)), X - rate])
+
+        def loss(line: Floats) -> tuple[float, Floats]:
+            # The intercept and the sum are free here, so that they do not bias the proportions.
+            scores, weights = rate + design @ line, line[1:]
+            spread, excess = weights - shares * weights.sum(), weights.sum() - 1
+            gradient = (expit(scores) - y) @ design
+            gradient[1:] += self.pull * (spread - spread @ shares) + _BLEND_PULL_ON_SUM * excess
+            penalty = (self.pull * spread @ spread + _BLEND_PULL_ON_SUM * excess**2) / 2
+            return np.logaddexp(0, scores).sum() - y @ scores + penalty, gradient
+
+        bounds = [(None, None), *[(FLATTEST_SLOPE / len(shares), None)] * len(shares)]
+        line = minimize(loss, np.append(0.0, shares), jac=True, method="L-BFGS-B", bounds=bounds).x
+        proportions = line[1:] / line[1:].sum()
+        self.classes_ = np.array([0, 1])
+        self.weights_: Floats = proportions * (1 + _SHARPENING * (1 - proportions @ proportions))
+        self.intercept_ = rate * (1 - float(self.weights_.sum()))
         return self
 
     def decision_function(self, X: Floats) -> Floats:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pcos_automl.errors import OptionError
-from pcos_automl.measures.arrays import Floats, Ints
+from pcos_automl.measures.arrays import Floats, Ints, Mask
 
 Form = Literal["full", "partial", "set"]
 
@@ -63,6 +63,16 @@ def jensen_shannon_stability(
     divergence = _negative_entropy(weights) / runs - _negative_entropy(weights.mean(axis=0))
     chance: float = _random_divergence(total, length, form, runs if corrected else None)
     return float(1 - divergence / chance)
+
+
+def paired_set_stability(first: Mask, second: Mask) -> Floats:
+    """The corrected set form for pairs of lists of one length, each list a row of booleans.
+
+    Between two lists the divergence is in proportion to the share of features that they differ in.
+    """
+    length, total = first.sum(axis=1), first.shape[1]
+    differing = 1 - (first & second).sum(axis=1) / length
+    return np.asarray(1 - differing / (1 - length / total))
 
 
 def nogueira_stability(selected: ArrayLike) -> float:

@@ -16,6 +16,7 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from pcos_automl.errors import import_library
+from pcos_automl.pipeline.stages import STAGES
 
 _PACKAGE = "pcos_automl"
 # Beyond those that skops trusts itself.
@@ -32,19 +33,9 @@ TRUSTED_TYPES = frozenset(
         "pcos_automl.pipeline.stack.Panel",
         "pcos_automl.pipeline.unknown_classifier.AveragingClassifier",
         "pcos_automl.pipeline.unknown_mixture.Mixture",
+        "pcos_automl.measures.outcome.decision.SensitivityTable",
         "numpy.dtype",
-        "pcos_automl.components.mlp.MLPClassifier",
-        "pcos_automl.components.ppca.PPCAImputer",
-        "pcos_automl.components.scalers.IQRClipper",
-        "pcos_automl.components.scalers.QuantileScaler",
-        "pcos_automl.components.weighted_average.WeightedAverage",
-        "catboost.core.CatBoostClassifier",
-        "collections.OrderedDict",
-        "lightgbm.basic.Booster",
-        "lightgbm.sklearn.LGBMClassifier",
-        "sklearn.tree._tree.Tree",
-        "xgboost.core.Booster",
-        "xgboost.sklearn.XGBClassifier",
+        *(name for s in STAGES.values() for c in s.components.values() for name in c.stores),
     )
 )
 _MODULES = {

@@ -10,16 +10,23 @@ from itertools import combinations
 
 import numpy as np
 
-from pcos_automl.components.registry import Step, member_steps
+from pcos_automl.components.registry import LEARNERS, SELECTORS, Step, member_steps
+from pcos_automl.data.dataset import TABLE
 from pcos_automl.engine.tasks import Work
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.outcome.calibration import average_scores, expit, platt_line
 from pcos_automl.measures.outcome.decision import choose_threshold
 from pcos_automl.measures.outcome.metrics import Predictions
-from pcos_automl.measures.stability import jensen_shannon_stability, nogueira_stability, ranks_of
+from pcos_automl.measures.stability import (
+    jensen_shannon_stability,
+    nogueira_stability,
+    paired_set_stability,
+    ranks_of,
+)
 from pcos_automl.pipeline.plan import Plan
-from pcos_automl.pipeline.recipe import Recipe, chosen_columns
-from pcos_automl.pipeline.tasks import Combine, Fit, Rank, Table, pack
+from pcos_automl.pipeline.recipe import Recipe
+from pcos_automl.pipeline.selection import Ranking
+from pcos_automl.pipeline.tasks import Assess, Combine, Fit, Rank, Reference, Table, pack
 
 
 @dataclass(frozen=True)
@@ -39,71 +46,96 @@ class Stability:
     nogueira: float | None = None
 
 
-def rankings(recipe: Recipe, plan: Plan, row_sets: Sequence[Mask]) -> Work[list[Ints]]:
-    """The selector's order of the columns on each set of rows."""
+def references(recipe: Recipe, plan: Plan, row_sets: Sequence[Mask]) -> Work[list[Floats]]:
+    """The reference model's risks for each set of rows."""
+    return (yield [Reference(recipe.backbone, pack(rows), plan.seed) for rows in row_sets])
+
+
+def rankings(recipe: Recipe, plan: Plan, row_sets: Sequence[Mask]) -> Work[list[Ranking]]:
+    """The selector's order on each set of rows: of the columns that the budget buys, if any."""
     tasks = [
         Rank(recipe.backbone, pack(rows), recipe.selector, recipe.ranking_sampler, plan.seed)
         for rows in row_sets
     ]
+    if SELECTORS[recipe.selector.name].follows_reference:
+        risks = yield from references(recipe, plan, row_sets)
+        tasks = [replace(t, known={"reference": r}) for t, r in zip(tasks, risks, strict=True)]
     if members := member_steps(recipe.selector):
-        known = iter((yield [replace(task, selector=step) for task in tasks for step in members]))
-        tasks = [replace(t, orders=tuple(next(known).tobytes() for _ in members)) for t in tasks]
-    return (yield tasks)
+        ranked = iter((yield [replace(task, selector=step) for task in tasks for step in members]))
+        orders = [[next(ranked).order for _ in members] for _ in tasks]
+        found = yield [replace(t, known={"orders": o}) for t, o in zip(tasks, orders, strict=True)]
+    else:
+        found = yield tasks
+    if recipe.budget is None:
+        return found
+    bought = [plan.candidates(recipe).affordable(ranking, recipe.budget) for ranking in found]
+    return (yield [replace(t, among=pack(b)) for t, b in zip(tasks, bought, strict=True)])
 
 
 def selections(recipe: Recipe, plan: Plan, row_sets: Sequence[Mask]) -> Work[list[Ints]]:
-    """The columns that the recipe keeps on each set of rows."""
+    """The features that the recipe keeps on each set of rows."""
+    candidates = plan.candidates(recipe)
     if not recipe.selects:
-        return [np.arange(len(plan.names(recipe.backbone)))] * len(row_sets)
-    orders = yield from rankings(recipe, plan, row_sets)
-    required = _required(recipe, plan)
-    return [chosen_columns(order, required, recipe.feature_count) for order in orders]
+        return [np.arange(len(candidates.names))] * len(row_sets)
+    found = yield from rankings(recipe, plan, row_sets)
+    return [candidates.kept(ranking, recipe.feature_count) for ranking in found]
 
 
-def stability(recipe: Recipe, plan: Plan, *, over_folds: bool = False) -> Work[Stability]:
-    """The stability of the columns that were free to be chosen."""
-    required = _required(recipe, plan)
-    free = min(recipe.feature_count or 0, len(plan.names(recipe.backbone))) - len(required)
-    if not recipe.selects or free <= 0:
+def stability(recipe: Recipe, plan: Plan, size: int, *, rough: bool = False) -> Work[Stability]:
+    """The stability of the first `size` features, less the required ones.
+
+    A `rough` one compares a single pair of halves.
+    """
+    candidates = plan.candidates(recipe)
+    free, total = size - len(candidates.required), len(candidates.names) - len(candidates.required)
+    if not recipe.selects or not 0 < free < total:
         return Stability(0.0, 0.0, 0.0)
-    folds = [plan.without(fold) for fold in plan.fold_numbers] if over_folds else []
-    orders = yield from rankings(recipe, plan, plan.halves + folds)
-    ranks = ranks_of([order[~np.isin(order, required)] for order in orders])
-    halves, on_folds = np.split(ranks, [len(plan.halves)])
-    pairs = halves.reshape(-1, 2, ranks.shape[1])
-    agreement = np.mean([jensen_shannon_stability(pair, free, corrected=True) for pair in pairs])
+    halves, pairs = plan.halves
+    folds = [plan.without(fold) for fold in plan.fold_numbers]
+    if rough:
+        halves, pairs, folds = [halves[at] for at in pairs[0]], [(0, 1)], []
+    found = yield from rankings(recipe, plan, halves + folds)
+    ranks = ranks_of([candidates.optional(ranking.order) for ranking in found])
+    first, second = (ranks[list(side)] <= free for side in zip(*pairs, strict=True))
     # Rounded so that equal overlaps tie exactly, and the smaller list wins the tie.
-    corrected = round(float(agreement), 9)
-    if not over_folds:
+    corrected = round(float(paired_set_stability(first, second).mean()), 9)
+    if rough:
         return Stability(corrected)
+    on_folds = ranks[len(halves) :]
     raw = jensen_shannon_stability(on_folds, free)
     return Stability(corrected, raw, nogueira_stability(on_folds <= free))
 
 
-def base_scores(
-    recipe: Recipe, plan: Plan, splits: Sequence[tuple[Mask, Mask]]
-) -> Work[list[Floats]]:
-    """For each (train, held) split: every base learner's scores, NaN outside the held rows."""
-    kept = yield from selections(recipe, plan, [train for train, _ in splits])
-    tables = [_table(recipe, plan, *split, at) for split, at in zip(splits, kept, strict=True)]
-    fitted = iter((yield [Fit(table, step) for table in tables for step in recipe.learners]))
+def base_scores(recipe: Recipe, plan: Plan, trains: Sequence[Mask]) -> Work[list[Floats]]:
+    """For each set of training rows: every base learner's scores, NaN in those rows."""
+    kept = yield from selections(recipe, plan, trains)
+    risks = (yield from references(recipe, plan, trains)) if recipe.distilled else None
+    tasks = []
+    for at, train in enumerate(trains):
+        table = make_table(recipe, plan, train, kept[at])
+        for step in recipe.learners:
+            if risks and LEARNERS[step.name].follows_reference:
+                tasks.append(Fit(table, step, distilled=True, reference=risks[at]))
+            else:
+                tasks.append(Fit(table, step))
+    fitted = iter((yield tasks))
     results = []
-    for _, held in splits:
-        scores = np.full((len(held), len(recipe.learners)), np.nan)
-        scores[held] = np.column_stack([next(fitted) for _ in recipe.learners])
+    for train in trains:
+        scores = np.full((len(train), len(recipe.learners)), np.nan)
+        scores[~train] = np.column_stack([next(fitted) for _ in recipe.learners])
         results.append(scores)
     return results
 
 
 def out_of_fold_scores(recipe: Recipe, plan: Plan, folds: int | None = None) -> Work[Floats]:
-    """Base scores for the rows of the first `folds` folds, each from a fit without its fold."""
-    splits = [(plan.without(fold), plan.folds == fold) for fold in plan.fold_numbers[:folds]]
-    return merge_folds((yield from base_scores(recipe, plan, splits)))
+    """Base scores for the plan's rows in its first `folds` folds, each from a fit without it."""
+    trains = [plan.without(fold) for fold in plan.fold_numbers[:folds]]
+    return merge_folds((yield from base_scores(recipe, plan, trains)))
 
 
 def score_first_folds(recipe: Recipe, plan: Plan, folds: int) -> Work[Predictions]:
     """Rough predictions for the first folds: a plain average, calibrated on those same rows."""
-    rows = plan.rows & (plan.folds < folds)
+    rows = np.isin(plan.folds, plan.fold_numbers[:folds])
     scores = average_scores((yield from out_of_fold_scores(recipe, plan, folds))[rows])
     labels = plan.dataset.labels[rows]
     intercept, slope = platt_line(scores, labels)
@@ -113,7 +145,7 @@ def score_first_folds(recipe: Recipe, plan: Plan, folds: int) -> Work[Prediction
 
 
 def score_all_folds(recipe: Recipe, plan: Plan) -> Work[Predictions]:
-    """Close, slightly optimistic predictions from the five outer fits alone."""
+    """Close, slightly optimistic predictions from one fit for each fold."""
     scores = yield from out_of_fold_scores(recipe, plan)
     ((risks, decisions),) = yield [_combine(recipe, plan, scores, plan.rows)]
     return plan.predictions(plan.rows, risks, decisions)
@@ -123,12 +155,12 @@ def cross_fit(recipe: Recipe, plan: Plan) -> Work[Predictions]:
     """Exact out-of-fold predictions of the whole stack.
 
     The base fit without folds i and j gives inner scores to outer fold i and to outer fold j, so
-    nested stacking needs 15 fits and not 25.
+    nested stacking on five folds needs 15 fits and not 25.
     """
     outer = yield from out_of_fold_scores(recipe, plan)
     pairs = list(combinations(plan.fold_numbers, 2))
-    splits = [(plan.without(*pair), np.isin(plan.folds, pair)) for pair in pairs]
-    inner = dict(zip(pairs, (yield from base_scores(recipe, plan, splits)), strict=True))
+    trains = [plan.without(*pair) for pair in pairs]
+    inner = dict(zip(pairs, (yield from base_scores(recipe, plan, trains)), strict=True))
     results = yield [
         _combine(
             recipe,
@@ -140,16 +172,32 @@ def cross_fit(recipe: Recipe, plan: Plan) -> Work[Predictions]:
         for fold in plan.fold_numbers
     ]
     risks, decisions = np.empty(len(plan.folds)), np.empty(len(plan.folds), dtype=bool)
-    for fold, result in enumerate(results):
+    for fold, result in zip(plan.fold_numbers, results, strict=True):
         risks[plan.folds == fold], decisions[plan.folds == fold] = result
     return plan.predictions(plan.rows, risks[plan.rows], decisions[plan.rows])
 
 
 def refit_and_predict(recipe: Recipe, plan: Plan, new: Mask) -> Work[tuple[Floats, Mask]]:
-    """Risks and decisions for `new` rows, from what an export on the plan's rows would be."""
+    """What an export on the plan's rows would give for `new` rows, which lie outside the plan.
+
+    A risk is NaN where `predict` would withhold it.
+    """
     scores = yield from out_of_fold_scores(recipe, plan)
-    (fresh,) = yield from base_scores(recipe, plan, [(plan.rows, new)])
-    ((risks, decisions),) = yield [_combine(recipe, plan, scores, plan.rows, fresh[new])]
+    (fresh,) = yield from base_scores(recipe, plan, [plan.rows])
+    combine = _combine(recipe, plan, scores, plan.rows, fresh[new])
+    ((risks, decisions),) = yield [combine]
+    (kept,) = yield from selections(recipe, plan, [plan.rows])
+    rows, cells = np.flatnonzero(new), plan.dataset.blocks[TABLE].values
+    gappy = plan.incomplete[plan.candidates(recipe).mask(kept)[plan.incomplete]]
+    unknown = np.isnan(cells[np.ix_(rows, gappy)]).any(axis=1)
+    if unknown.any():
+        (reference,) = (
+            (yield from references(recipe, plan, [plan.rows])) if recipe.distilled else [None]
+        )
+        table = make_table(recipe, plan, plan.rows, kept)
+        ((risks[unknown], decisions[unknown]),) = yield [
+            Assess(table, combine, reference, rows[unknown])
+        ]
     return risks, decisions
 
 
@@ -158,20 +206,12 @@ def merge_folds(parts: Sequence[Floats]) -> Floats:
     return np.asarray(np.fmax.reduce(parts))
 
 
-def _required(recipe: Recipe, plan: Plan) -> list[int]:
-    return [plan.names(recipe.backbone).index(name) for name in recipe.required]
-
-
-def _table(recipe: Recipe, plan: Plan, train: Mask, held: Mask, columns: Ints) -> Table:
-    kept = np.zeros(len(plan.names(recipe.backbone)), dtype=bool)
-    kept[columns] = True
-    preparation = recipe.preparation
+def make_table(recipe: Recipe, plan: Plan, train: Mask, features: Ints) -> Table:
+    kept, preparation = plan.candidates(recipe).mask(features), recipe.preparation
     if not kept[plan.incomplete].any():
         # With nothing to fill, all imputers give the same matrix, and so share one fit.
         preparation = replace(preparation, imputer=Step("zero"))
-    return Table(
-        recipe.backbone, pack(train), pack(held), recipe.augment, pack(kept), preparation, plan.seed
-    )
+    return Table(recipe.backbone, pack(train), recipe.augment, pack(kept), preparation, plan.seed)
 
 
 def _combine(

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from pcos_automl.components.registry import (
     AVERAGE,
     LEARNERS,
@@ -16,9 +14,10 @@ from pcos_automl.components.registry import (
 )
 from pcos_automl.data.schema import is_image_feature
 from pcos_automl.data.wording import listed
-from pcos_automl.measures.arrays import Ints
+from pcos_automl.pipeline.selection import Prices
 from pcos_automl.pipeline.stages import PREPARATION
 
+Calibration = Literal["sigmoid", "shrunk", "none"]
 YOUDEN = Step("youden")
 _MEDIAN, _ZSCORE = Step("median"), Step("zscore")
 PROJECTION = "pca_projection"
@@ -42,7 +41,7 @@ class Recipe:
     Attributes
     ----------
     feature_count
-        How many columns are kept, `required` ones included; for PCA projection, how many
+        How many columns are kept at most, `required` ones included; for PCA projection, how many
         components.
     rank_after_sampling
         Rank the resampled training rows, as the papers do, instead of the real ones.
@@ -51,6 +50,11 @@ class Recipe:
     threshold
         `Step("youden")`, `Step("sensitivity", {"at_least": 0.9})` or
         `Step("fixed", {"risk": 0.5})`.
+    distilled
+        The additive learner is fitted to the reference model's risks, and not to the labels. That
+        needs the real rows as they are, so it goes with no sampler and no augmentation.
+    prices, budget
+        For each test, its name, price and columns; and the most that the kept columns may cost.
     """
 
     learners: tuple[Step, ...]
@@ -65,8 +69,11 @@ class Recipe:
     rank_after_sampling: bool = False
     backbone: str | None = None
     augment: bool = False
-    calibration: Literal["sigmoid", "none"] = "sigmoid"
+    calibration: Calibration = "sigmoid"
     threshold: Step = YOUDEN
+    distilled: bool = False
+    prices: Prices = ()
+    budget: float | None = None
 
     @property
     def selects(self) -> bool:
@@ -78,13 +85,17 @@ class Recipe:
         """Whether the log odds are a sum of one term a column, which a calculator can hold."""
         return (
             len(self.learners) == 1
-            and self.learners[0].name in ("additive", "logistic")
+            and LEARNERS[self.learners[0].name].additive
             and self.meta == AVERAGE
             and self.imputer.name != "ppca"
             and self.scaler.name != "quantile"
             and self.selector.name != PROJECTION
             and self.backbone is None
         )
+
+    @property
+    def needs_reference(self) -> bool:
+        return self.distilled or SELECTORS[self.selector.name].follows_reference
 
     @property
     def ranking_sampler(self) -> Step:
@@ -110,6 +121,16 @@ class Recipe:
         """The pipeline in words, without its hyperparameters."""
         selection = SELECTORS[self.selector.name].title
         learners = " + ".join(LEARNERS[learner.name].title for learner in self.learners)
+        if self.distilled:
+            learners += " (fitted to the reference model's risks)"
+        if self.feature_count and self.selector.params.get("retained", 1) < 1:
+            selection += (
+                f", as many as retain {self.selector.params['retained'] * 100:g}% of its gain"
+            )
+        elif self.feature_count:
+            selection += f", top {self.feature_count}"
+        if self.budget is not None:
+            selection += f", at a price of at most {self.budget:g}"
         if self.meta != AVERAGE or len(self.learners) > 1:
             learners += f", combined by {META_LEARNERS[self.meta.name].title}"
         steps = [(stage, getattr(self, stage.key)) for stage in PREPARATION]
@@ -117,14 +138,8 @@ class Recipe:
             [
                 *([f"{self.backbone} features"] if self.backbone else []),
                 *(["augmented images"] if self.augment else []),
-                f"{selection}, top {self.feature_count}" if self.feature_count else selection,
+                selection,
                 *(stage.components[step.name].title for stage, step in steps if step != NONE),
                 learners,
             ]
         )
-
-
-def chosen_columns(order: Ints, required: Sequence[int], count: int | None) -> Ints:
-    """The required columns and the best of the rest, `count` in all, in the table's order."""
-    ranked = np.concatenate([np.array(required, dtype=int), order[~np.isin(order, required)]])
-    return np.sort(ranked[:count])

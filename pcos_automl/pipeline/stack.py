@@ -7,15 +7,16 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 
 from pcos_automl.components.learners import fit_learner, learner_scores
-from pcos_automl.components.registry import AVERAGE, Step
+from pcos_automl.components.registry import AVERAGE, LEARNERS, Step
 from pcos_automl.measures.arrays import Floats, Ints
-from pcos_automl.measures.outcome.calibration import average_scores, expit, platt_line
+from pcos_automl.measures.outcome.calibration import average_scores, calibration_line, expit
 from pcos_automl.measures.outcome.decision import choose_threshold
+from pcos_automl.pipeline.recipe import Recipe
 
 # One wild cell can give a linear learner a huge score, which must not set the meta-learner's scale.
 _META_INPUT_LIMIT = 8.0
 # With one weight a learner at most, these cannot memorise their training rows.
-_RIGID = (AVERAGE.name, "weighted_average", "logistic")
+_RIGID = (AVERAGE.name, "weighted_average", "blend", "logistic")
 
 
 class Panel(TransformerMixin, BaseEstimator):
@@ -25,8 +26,9 @@ class Panel(TransformerMixin, BaseEstimator):
         self.learners = learners
         self.random_state = random_state
 
-    def fit(self, X: Floats, y: Ints) -> Self:
-        self.models_ = [fit_learner(step, X, y, self.random_state) for step in self.learners]
+    def fit(self, X: Floats, y: Ints, reference: Floats | None = None) -> Self:
+        seed = self.random_state
+        self.models_ = [fit_learner(step, X, y, seed, reference) for step in self.learners]
         return self
 
     def transform(self, X: Floats) -> Floats:
@@ -57,6 +59,14 @@ class Combiner(ClassifierMixin, BaseEstimator):
         self.threshold = threshold
         self.random_state = random_state
 
+    @classmethod
+    def of(cls, recipe: Recipe, seed: int) -> Self:
+        meta = recipe.meta
+        if meta.name == "blend":
+            shares = tuple(LEARNERS[learner.name].share for learner in recipe.learners)
+            meta = Step(meta.name, {"shares": shares, **meta.params})
+        return cls(meta, recipe.calibration, recipe.threshold, seed)
+
     def fit(self, X: Floats, y: Ints, folds: Ints) -> Self:
         self.fit_risks(X, y, folds)
         return self
@@ -75,8 +85,7 @@ class Combiner(ClassifierMixin, BaseEstimator):
             odd = np.unique_inverse(folds)[1] % 2 == 1
             for rows in (odd, ~odd):
                 scores[rows] = self._meta_scores(self._add_model(X[~rows], y[~rows]), X[rows])
-        calibrated = self.calibration != "none"
-        self.intercept_, self.slope_ = platt_line(scores, y) if calibrated else (0.0, 1.0)
+        self.intercept_, self.slope_ = calibration_line(self.calibration, scores, y)
         risks = expit(self.intercept_ + self.slope_ * scores)
         rule = self.threshold.params
         self.threshold_: float = rule.get("risk") or choose_threshold(

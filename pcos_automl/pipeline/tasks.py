@@ -5,16 +5,20 @@ scikit-learn is imported only where a task runs, so the process that owns a stud
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from pcos_automl.components.registry import SELECTORS, Step
-from pcos_automl.data.dataset import Block, Dataset
+from pcos_automl.components.registry import Step
+from pcos_automl.data.dataset import Dataset
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.pipeline.recipe import Preparation, Recipe
+from pcos_automl.pipeline.selection import Ranking, rank
+
+if TYPE_CHECKING:
+    from pcos_automl.pipeline.stack import Combiner
 
 
 def pack(mask: Mask) -> bytes:
@@ -33,6 +37,11 @@ class Workbench:
         self.dataset = dataset
         self.block = cache(dataset.features)
         self.levels = cache(lambda backbone: self.block(backbone).levels)
+
+    def training(self, backbone: str | None, rows: bytes) -> tuple[Floats, Ints, tuple[int, ...]]:
+        """Some rows' values and labels, and the columns' levels."""
+        at = unpack(rows)
+        return self.block(backbone).values[at], self.dataset.labels[at], self.levels(backbone)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpack_bench, (self.dataset,)
@@ -55,8 +64,33 @@ def _unchecked() -> Iterator[None]:
 
 
 @dataclass(frozen=True)
+class Reference:
+    """Fit the reference model on some rows, and give its risks for those rows."""
+
+    cached: ClassVar[bool] = True
+
+    backbone: str | None
+    rows: bytes
+    seed: int
+
+    @property
+    def batch(self) -> Hashable:
+        return self
+
+    @_unchecked()
+    def run(self, bench: Workbench, shared: dict[str, Any]) -> Floats:
+        from pcos_automl.components.selectors import reference_risks
+
+        return reference_risks(*bench.training(self.backbone, self.rows), self.seed)
+
+
+@dataclass(frozen=True)
 class Rank:
-    """Order the columns on some rows. An ensemble selector is given its members' orders."""
+    """Order the columns, or those `among`, on some rows.
+
+    `known` holds what other tasks have worked out for it: the reference's risks, or the orders of
+    an ensemble's members. The other fields fix those, so they are no part of its identity.
+    """
 
     cached: ClassVar[bool] = True
 
@@ -65,52 +99,59 @@ class Rank:
     selector: Step
     sampler: Step
     seed: int
-    orders: tuple[bytes, ...] = ()
+    among: bytes | None = None
+    known: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def batch(self) -> Hashable:
         return self
 
     @_unchecked()
-    def run(self, bench: Workbench, shared: dict[str, Any]) -> Ints:
-        rows = unpack(self.rows)
-        selector = SELECTORS[self.selector.name].build(self.selector.params, self.seed)
-        orders = [np.frombuffer(order, dtype=np.int32) for order in self.orders]
-        selector.fit(
-            bench.block(self.backbone).values[rows],
-            bench.dataset.labels[rows],
-            bench.levels(self.backbone),
-            self.sampler,
-            *([orders] if orders else []),
-        )
-        return np.asarray(selector.order_, dtype=np.int32)
+    def run(self, bench: Workbench, shared: dict[str, Any]) -> Ranking:
+        X, y, levels = bench.training(self.backbone, self.rows)
+        among = None if self.among is None else unpack(self.among)
+        return rank(self.selector, X, y, levels, self.sampler, self.seed, among, **self.known)
 
 
 @dataclass(frozen=True)
 class Table:
-    """The matrices that several learners share: prepared on `train`, applied to `held`."""
+    """The matrices that several learners share: prepared on `train`, applied to all other rows.
+
+    So searches that hold out different rows share a fit, and each reads only its own rows.
+    """
 
     backbone: str | None
     train: bytes
-    held: bytes
     augment: bool
     columns: bytes
     preparation: Preparation
     seed: int
 
-    def prepare(self, bench: Workbench) -> tuple[Floats, Ints, Floats]:
+    def values(self, bench: Workbench, rows: Ints) -> Floats:
+        return np.asarray(bench.block(self.backbone).values[np.ix_(rows, unpack(self.columns))])
+
+    def levels(self, bench: Workbench) -> tuple[int, ...]:
+        levels = bench.levels(self.backbone)
+        return tuple(levels[column] for column in unpack(self.columns))
+
+    def fit(self, bench: Workbench) -> tuple[list[tuple[str, Any]], Floats, Ints]:
+        """The fitted preparation, and the rows and labels to train on."""
         from pcos_automl.pipeline.classifier import prepare
 
-        dataset, columns = bench.dataset, unpack(self.columns)
-        block: Block = bench.block(self.backbone)
+        dataset = bench.dataset
         rows = labelled = unpack(self.train)
         if self.augment:
             copies = np.flatnonzero(np.isin(dataset.parents, rows))
             labelled = np.append(rows, dataset.parents[copies])
             rows = np.append(rows, len(dataset.labels) + copies)
-        levels = tuple(block.columns[column].levels for column in columns)
-        train, held = (block.values[np.ix_(at, columns)] for at in (rows, unpack(self.held)))
-        steps, X, y = prepare(self.preparation, levels, train, dataset.labels[labelled], self.seed)
+        X, y = self.values(bench, rows), dataset.labels[labelled]
+        return prepare(self.preparation, self.levels(bench), X, y, self.seed)
+
+    def matrices(self, bench: Workbench) -> tuple[Floats, Ints, Floats]:
+        """The rows and labels to train on, and the other rows."""
+        steps, X, y = self.fit(bench)
+        rest = np.delete(np.arange(len(bench.dataset.labels)), unpack(self.train))
+        held = self.values(bench, rest)
         for _, step in steps:
             held = step.transform(held)
         return X, y, held
@@ -118,12 +159,14 @@ class Table:
 
 @dataclass(frozen=True)
 class Fit:
-    """Fit one base learner, and score the held rows."""
+    """Fit one base learner, and score the other rows. A `distilled` one follows `reference`."""
 
     cached: ClassVar[bool] = True
 
     table: Table
     learner: Step
+    distilled: bool = False
+    reference: Floats | None = field(default=None, compare=False)
 
     @property
     def batch(self) -> Hashable:
@@ -134,9 +177,9 @@ class Fit:
         from pcos_automl.components.learners import fit_learner, learner_scores
 
         if not shared:
-            shared["matrices"] = self.table.prepare(bench)
+            shared["matrices"] = self.table.matrices(bench)
         X, y, held = shared["matrices"]
-        model = fit_learner(self.learner, X, y, self.table.seed)
+        model = fit_learner(self.learner, X, y, self.table.seed, self.reference)
         scores = learner_scores(self.learner.name, model, held)
         if not np.isfinite(scores).all():
             raise ArithmeticError(f"{self.learner.name} gave scores that are not numbers")
@@ -161,15 +204,55 @@ class Combine:
 
     @property
     def batch(self) -> Hashable:
-        return self.recipe
+        return id(self.recipe)
+
+    def fit(self) -> tuple["Combiner", Floats]:
+        from pcos_automl.pipeline.stack import Combiner
+
+        combiner = Combiner.of(self.recipe, self.seed)
+        return combiner, combiner.fit_risks(self.scores, self.labels, self.folds)
 
     @_unchecked()
     def run(self, bench: Workbench, shared: dict[str, Any]) -> tuple[Floats, Mask]:
-        from pcos_automl.pipeline.stack import Combiner
-
-        recipe = self.recipe
-        combiner = Combiner(recipe.meta, recipe.calibration, recipe.threshold, self.seed)
-        risks = combiner.fit_risks(self.scores, self.labels, self.folds)
+        combiner, risks = self.fit()
         if self.new is not None:
             risks = combiner.predict_proba(self.new)[:, 1]
+        return risks, risks >= combiner.threshold_
+
+
+@dataclass(frozen=True, eq=False)
+class Assess:
+    """Fit a whole pipeline, and treat rows with empty cells as `predict` would.
+
+    It gives risks, NaN where too little is known, and decisions.
+    """
+
+    cached: ClassVar[bool] = False
+
+    table: Table
+    combine: Combine
+    reference: Floats | None
+    rows: Ints
+
+    @property
+    def batch(self) -> Hashable:
+        return self
+
+    @_unchecked()
+    def run(self, bench: Workbench, shared: dict[str, Any]) -> tuple[Floats, Mask]:
+        from sklearn.pipeline import Pipeline
+
+        from pcos_automl.pipeline.stack import Panel
+        from pcos_automl.pipeline.unknown import Assessor
+        from pcos_automl.pipeline.unknown_mixture import fit_mixture
+
+        table, dataset, train = self.table, bench.dataset, unpack(self.table.train)
+        steps, X, y = table.fit(bench)
+        panel = Panel(self.combine.recipe.learners, table.seed).fit(X, y, self.reference)
+        combiner, _ = self.combine.fit()
+        pipeline = Pipeline([*steps, ("learners", panel), ("combine", combiner)])
+        values, levels = table.values(bench, train), table.levels(bench)
+        mixture = fit_mixture(values, dataset.labels[train], levels, dataset.groups[train])
+        assessor = Assessor(mixture, lambda rows: pipeline.predict_proba(rows)[:, 1])
+        risks = assessor.assess(table.values(bench, self.rows)).given
         return risks, risks >= combiner.threshold_

@@ -1,18 +1,76 @@
 """The Pareto front, and which trial to take from a study."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import log, log2, sqrt
+from operator import le
 
 import numpy as np
 
 from pcos_automl.errors import StudyError
 from pcos_automl.measures.intervals import standard_error
+from pcos_automl.search.objectives import PRICE, SIZE, STABILITY, Objective
 from pcos_automl.search.trial import Trial, loss_of
 
-# A noisy rival has a wide paired error, which must not excuse it: the gap is also held to this
-# share of the best score's own standard error.
-_WIDEST_GAP = 1 / 3
+# Without a default: a noisy rival has a wide paired error, which must not excuse it, so its gap is
+# also held to this share of the best score's own standard error.
+WIDEST_GAP = 1 / 3
 # Where the signal is weak, even that can be most of what the best model knows.
-_LARGEST_SHARE_OF_GAIN = 0.05
+LARGEST_SHARE_OF_GAIN = 0.05
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A way to choose. Each worth is a share of the default's gain over the outcome rate.
+
+    Attributes
+    ----------
+    description
+        What it takes, for a reader.
+    stability, halving, additive, price
+        The worth of full stability over none, of half the features, of an additive model, and of
+        saving the default's whole price.
+    order
+        In a study without a default: how the trials that are as good as the best are sorted.
+    """
+
+    description: str
+    stability: float = 0.0
+    halving: float = 0.0
+    additive: float = 0.0
+    price: float = 0.0
+    only_additive: bool = False
+    order: Callable[[Trial], tuple[float, ...]] | None = None
+
+
+def _stable_first(trial: Trial) -> tuple[float, ...]:
+    return -trial.stability_score, len(trial.features)
+
+
+RULES = {
+    "stable": Rule(
+        "a short and stable list, with an additive model whenever that is as good",
+        stability=0.03,
+        halving=0.01,
+        additive=0.02,
+        price=0.05,
+        order=_stable_first,
+    ),
+    "score": Rule("the best search score"),
+    "small": Rule(
+        "the fewest features that score about as well",
+        halving=0.08,
+        price=0.05,
+        order=lambda trial: (len(trial.features), -trial.stability_score),
+    ),
+    "readable": Rule(
+        "the best additive model",
+        stability=0.03,
+        halving=0.01,
+        price=0.05,
+        only_additive=True,
+    ),
+}
 
 
 def completed(trials: Sequence[Trial]) -> list[Trial]:
@@ -20,48 +78,93 @@ def completed(trials: Sequence[Trial]) -> list[Trial]:
     return sorted((trial for trial in trials if trial.state == "complete"), key=loss_of)
 
 
-def _improving(trials: Sequence[Trial], gain: Callable[[Trial], float]) -> list[Trial]:
-    """Walk down the scores, and keep each trial that gains on all that score better."""
+def _front(trials: Sequence[Trial], others: Sequence[Objective]) -> list[Trial]:
+    """Walk down the scores, and keep each trial that no better one matches on all the others."""
+    losses = {t.number: [other.loss(t) for other in others] for t in completed(trials)}
     kept: list[Trial] = []
-    for trial in sorted(completed(trials), key=lambda trial: (loss_of(trial), -gain(trial))):
-        if not kept or gain(trial) > gain(kept[-1]):
+    for trial in sorted(completed(trials), key=lambda t: (loss_of(t), losses[t.number])):
+        own = losses[trial.number]
+        if not any(all(map(le, losses[better.number], own)) for better in kept):
             kept.append(trial)
     return kept
 
 
 def pareto_front(trials: Sequence[Trial]) -> list[Trial]:
-    """The trials that none beats on both score and stability, best score first."""
-    return _improving(trials, lambda trial: trial.stability_score)
+    """The trials that none beats on score, stability and price together, best score first."""
+    return _front(trials, [STABILITY, PRICE])
 
 
 def best_by_count(trials: Sequence[Trial]) -> list[Trial]:
-    """What each feature count buys: the trials that no smaller one beats, smallest first."""
-    return _improving(trials, lambda trial: -len(trial.features))[::-1]
+    """The trials that no smaller one beats, smallest first."""
+    return _front(trials, [SIZE])[::-1]
 
 
-def indistinguishable(trials: Sequence[Trial]) -> list[Trial]:
-    """The trials within one paired standard error of the best score, best first."""
-    ranked = completed(trials)
-    best = ranked[0]
-    gain = max(best.gain or 0.0, 0.0)
-    widest = min(_WIDEST_GAP * standard_error(best.jackknife), _LARGEST_SHARE_OF_GAIN * gain)
-    return [
-        trial
-        for trial in ranked
-        if loss_of(trial) - loss_of(best)
-        <= min(widest, standard_error(np.subtract(trial.jackknife, best.jackknife)))
-    ]
+def evidence_bar(number: int) -> float:
+    """By how many paired standard errors a trial must beat the default.
+
+    The luckiest of n equal trials leads by about this many (Donoho and Johnstone 1994). It goes by
+    the trial's own number, so that running more trials never unseats an earlier winner.
+    """
+    return sqrt(2 * log(1 + number))
 
 
-def choose(trials: Sequence[Trial], rule: str) -> Trial:
-    """Apply a rule: `stable`, `score` or `small`. Ties go to the better score."""
+def eligible(trials: Sequence[Trial], rule: str) -> list[Trial]:
+    """The completed trials that a rule may take, best score first."""
+    only_additive = RULES[rule].only_additive
+    return [trial for trial in completed(trials) if trial.recipe.additive or not only_additive]
+
+
+def choose(
+    trials: Sequence[Trial], rule: str, within: Callable[[Trial], bool] = lambda trial: True
+) -> Trial:
+    """Apply one of `RULES` to the trials that are `within` some limit."""
     if not completed(trials):
         reasons = [trial.reason for trial in trials if trial.state == "failed"]
         cause = f"The last failure: {reasons[-1]}" if reasons else "Run `pcos-automl resume`."
         raise StudyError(f"The study has no completed trial. {cause}")
-    if rule == "score":
-        return completed(trials)[0]
-    close = indistinguishable(trials)
-    if rule == "small":
-        return min(close, key=lambda trial: (len(trial.features), -trial.stability_score))
-    return min(close, key=lambda trial: (-trial.stability_score, len(trial.features)))
+    ranked = [trial for trial in eligible(trials, rule) if within(trial)]
+    if not ranked:
+        raise StudyError(
+            "The study has no completed trial with an additive model. Take another --choose, or "
+            "search a space that has the learner `additive` or `logistic`, such as the default."
+        )
+    if not any(trial.default_for for trial in trials):
+        order = RULES[rule].order
+        return min(_indistinguishable(ranked), key=order) if order else ranked[0]
+    return _challenge(ranked, _default(ranked, rule), RULES[rule])
+
+
+def _default(ranked: Sequence[Trial], rule: str) -> Trial:
+    """The rule's latest default, or else the best preset, or else the best trial."""
+    named = [trial for trial in ranked if rule in trial.default_for]
+    if named:
+        return max(named, key=lambda trial: trial.number)
+    return next((trial for trial in ranked if trial.preset), ranked[0])
+
+
+def _challenge(ranked: Sequence[Trial], default: Trial, rule: Rule) -> Trial:
+    """The default, unless another's advantage is more than luck would give among so many."""
+    gain = max(default.gain or 0.0, standard_error(default.jackknife))
+
+    def handicapped(trial: Trial) -> tuple[float, int]:
+        cost = rule.halving * log2(len(trial.features)) - rule.stability * trial.stability_score
+        if not trial.recipe.additive:
+            cost += rule.additive
+        if trial.price and default.price:
+            cost += rule.price * trial.price / default.price
+        doubt = evidence_bar(trial.number) * _paired_error(trial, default)
+        return round(loss_of(trial) + doubt + gain * cost, 9), trial.number
+
+    return min(ranked, key=handicapped)
+
+
+def _paired_error(trial: Trial, other: Trial) -> float:
+    return standard_error(np.subtract(trial.jackknife, other.jackknife))
+
+
+def _indistinguishable(ranked: Sequence[Trial]) -> list[Trial]:
+    """The trials within one paired standard error of the best score, best first."""
+    best = ranked[0]
+    gain = max(best.gain or 0.0, 0.0)
+    widest = min(WIDEST_GAP * standard_error(best.jackknife), LARGEST_SHARE_OF_GAIN * gain)
+    return [t for t in ranked if loss_of(t) - loss_of(best) <= min(widest, _paired_error(t, best))]

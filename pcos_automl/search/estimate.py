@@ -1,24 +1,17 @@
 """The performance to expect on new patients, as it is reported and stored."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
-from pcos_automl.data.dataset import Dataset
 from pcos_automl.data.wording import counted, named
 from pcos_automl.measures.intervals import (
     Interval,
-    bootstrap,
-    interval,
-    performance,
-    refit_widening,
 )
-from pcos_automl.measures.outcome.metrics import METRICS, Predictions
-from pcos_automl.measures.outcome.sample_size import cox_snell_r2, riley_minimum
+from pcos_automl.measures.outcome.metrics import METRICS
+from pcos_automl.pipeline.recipe import Recipe
 
-# Riley's criteria ask for ever more patients as the fit falls to nothing, so it has a floor.
-_LEAST_SHARE_OF_MAXIMUM_R2 = 0.05
+COMPARATOR = "comparator"
+Figures = dict[str, Interval]
 
 
 @dataclass(frozen=True)
@@ -46,32 +39,99 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """Performance of the whole procedure on rows that it never saw.
+class Capped:
+    """Held-out performance when the features or the price are held to `limit`.
+
+    `trial` is what the study itself takes under that limit.
+    """
+
+    limit: float
+    trial: int
+    metrics: Figures
+    outer_features: tuple[tuple[str, ...], ...]
+    withheld: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleEstimate:
+    """Performance of the whole procedure under one rule, on rows that it never saw.
 
     Attributes
     ----------
-    method, trials, choose
-        What it is an estimate for. It is stale once the study differs in any of them.
-    outer_trials, outer_features
-        For each outer fold: the trials that its search ran, and the columns that it chose.
+    outer_features, outer_recipes
+        What each outer search chose.
+    agreement
+        Nogueira's index of those lists; None where nothing was selected.
     baseline, difference
-        A plain logistic regression on the same folds, and ours less that, paired by patient.
+        The comparator on the same rows, and ours less that, paired by patient.
+    withheld
+        Rows that got no risk, as too little was known of them. No figure counts them.
+    """
+
+    outer_features: tuple[tuple[str, ...], ...]
+    metrics: Figures
+    baseline: Figures
+    difference: Figures
+    sample_size: SampleSize
+    sites: tuple[Site, ...] = ()
+    agreement: float | None = None
+    outer_recipes: tuple[Recipe, ...] = ()
+    withheld: int = 0
+
+    def times_chosen(self, feature: str) -> int:
+        return sum(feature in features for features in self.outer_features)
+
+    def sizes(self) -> str:
+        """How many features the outer models have, in words."""
+        fewest, most = min(map(len, self.outer_features)), max(map(len, self.outer_features))
+        return counted(most, "column") if fewest == most else f"{fewest} to {most} columns"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate(RuleEstimate):
+    """The estimate of a study, with the figures of the rule `choose` at its top.
+
+    Attributes
+    ----------
+    method, trials
+        What it is an estimate for. It is stale once the study differs in either.
+    outer_trials
+        How many trials each outer search ran.
     cut_short
-        A time limit stopped an outer search before the budget that the method asks for.
+        A time limit stopped the outer searches before the budget that the method asks for.
+    comparator
+        A logistic regression with a `tuned` penalty, or a `plain` one in a format 1 estimate.
     """
 
     method: str
     trials: int
     choose: str
     outer_trials: tuple[int, ...]
-    outer_features: tuple[tuple[str, ...], ...]
-    metrics: dict[str, Interval]
-    baseline: dict[str, Interval]
-    difference: dict[str, Interval]
-    sample_size: SampleSize
-    sites: tuple[Site, ...] = ()
     cut_short: bool = False
+    comparator: str = "plain"
+    unit: str = "patient"
+    rules: dict[str, RuleEstimate] = field(default_factory=dict)
+    by_count: tuple[Capped, ...] = ()
+    by_price: tuple[Capped, ...] = ()
+
+    def for_rule(self, rule: str) -> "Estimate | None":
+        """The same estimate with another rule's figures at its top, if it has those."""
+        if rule == self.choose:
+            return self
+        return replace(self, choose=rule, **vars(self.rules[rule])) if rule in self.rules else None
+
+    @property
+    def shorter(self) -> bool:
+        """Whether its outer searches were given fewer trials than the study."""
+        return min(self.outer_trials) < self.trials and (self.cut_short or self.method != "full")
+
+    @property
+    def comparator_title(self) -> str:
+        return (
+            "tuned penalised logistic regression"
+            if self.comparator == "tuned"
+            else "untuned logistic regression"
+        )
 
     def design(self) -> str:
         """The outer loop in words."""
@@ -83,11 +143,15 @@ class Estimate:
     def caveats(self) -> list[str]:
         """What must be said beside its figures."""
         said = []
-        if self.cut_short:
+        if self.shorter:
             said.append(
-                f"Time ran out: the estimate rests on {self.design()}, where the study has "
-                f"{self.trials}. It describes a shorter search than the one that chose the model. "
-                f"`pcos-automl resume --trials {self.trials}` completes it."
+                f"The estimate rests on {self.design()}, where the study has {self.trials}. "
+                "It describes a shorter search than the one that chose the model."
+            )
+        if self.withheld:
+            said.append(
+                f"The estimate leaves out {counted(self.withheld, 'row')} for which too little "
+                "was known to give a risk."
             )
         if unmixed := [site for site in self.sites if site.positives in (0, site.rows)]:
             rest = sum(site.rows for site in self.sites if site not in unmixed)
@@ -103,59 +167,57 @@ class Estimate:
         return gap.low > 0 if METRICS[metric].higher_is_better else gap.high < 0
 
     def verdict(self, metric: str) -> str:
-        """One sentence on the comparison, by the study's metric."""
-        gap = f"{METRICS[metric].title}, ours less theirs: {self.difference[metric]}"
+        """The comparison by the study's metric, with the difference in AUC too."""
+        gap, measure = self.difference[metric], _in_a_sentence(metric)
         if self.beats_baseline(metric):
-            return f"The search beat a plain logistic regression. {gap}."
-        return f"The search did not beat a plain logistic regression by more than chance. {gap}."
+            finding = "did better than"
+        elif gap.low > 0 or gap.high < 0:
+            finding = "did worse than"
+        else:
+            finding = "did not differ by more than chance from"
+        names = dict.fromkeys([metric, "roc_auc"])
+        gaps = "; ".join(f"in {_in_a_sentence(name)} {self.difference[name]}" for name in names)
+        return (
+            f"In {measure}, the selected model {finding} the {self.comparator_title}. "
+            f"Difference {gaps}."
+        )
+
+    def agreement_verdict(self) -> str:
+        """The headline for stability, with its limit."""
+        models = f"The {len(self.outer_features)} outer models used {self.sizes()}"
+        if self.agreement is None:
+            return f"{models}."
+        return (
+            f"{models}, and their lists agree by {self.agreement:.2f} (0 is chance, 1 is perfect). "
+            f"They share most of their {self.unit}s, so a new cohort's list would agree less."
+        )
 
     def sample_verdict(self) -> str:
         size = self.sample_size
         return (
-            f"{size.patients} distinct patients, {size.events_per_column:.1f} events per candidate "
-            f"column. Riley's criteria ask for {size.riley_minimum} patients, so the sample is "
-            f"{'too small' if size.too_small else 'large enough'}."
+            f"{counted(size.patients, self.unit)}, {size.events_per_column:.1f} events per "
+            f"candidate column. Riley's criteria ask for {size.riley_minimum} patients, so the "
+            f"sample is {'too small' if size.too_small else 'large enough'}."
         )
 
     def as_json(self, metric: str) -> dict[str, Any]:
-        fields = asdict(self)
-        fields["sample_size"]["too_small"] = self.sample_size.too_small
-        return {**fields.pop("metrics"), **fields, "beats_baseline": self.beats_baseline(metric)}
+        document = _flattened(self)
+        document["sample_size"]["too_small"] = self.sample_size.too_small
+        return document | {
+            "rules": {rule: _flattened(figures) for rule, figures in self.rules.items()},
+            "by_count": list(map(_flattened, self.by_count)),
+            "by_price": list(map(_flattened, self.by_price)),
+            "beats_baseline": self.beats_baseline(metric),
+            "shorter_search": self.shorter,
+        }
 
 
-def compare(
-    ours: Predictions, baseline: Predictions, dataset: Dataset
-) -> tuple[dict[str, Interval], dict[str, Interval], dict[str, Interval]]:
-    """Our metrics, the baseline's and their paired differences, allowing for refitting."""
-    groups, widening = dataset.groups, refit_widening(len(np.unique(ours.folds)))
-    our_draws, their_draws = bootstrap(ours, groups), bootstrap(baseline, groups)
-    own = performance(ours, groups, widening=widening, draws=our_draws)
-    theirs = performance(baseline, groups, widening=widening, draws=their_draws)
-    gaps = {
-        name: interval(own[name].value - theirs[name].value, draws - their_draws[name], widening)
-        for name, draws in our_draws.items()
-    }
-    return own, theirs, gaps
+def _flattened(figures: RuleEstimate | Capped) -> dict[str, Any]:
+    fields = asdict(figures)
+    fields.pop("outer_recipes", None)
+    return {**fields.pop("metrics"), **fields}
 
 
-def by_site(predictions: Predictions, dataset: Dataset) -> tuple[Site, ...]:
-    if dataset.sites is None or dataset.context is None:
-        return ()
-    names = dataset.context.columns[dataset.context.names.index(str(dataset.site))].categories
-    results = []
-    for site in np.unique(dataset.sites):
-        rows = dataset.sites == site
-        metrics = performance(predictions.take(rows), dataset.groups[rows])
-        results.append(Site(names[site], int(rows.sum()), int(dataset.labels[rows].sum()), metrics))
-    return tuple(results)
-
-
-def sample_size(dataset: Dataset, log_loss: float) -> SampleSize:
-    columns = max(
-        (dataset.features(backbone).levels for backbone in [None, *dataset.backbones]), key=len
-    )
-    patients, rate = int(dataset.groups.max()) + 1, float(dataset.labels.mean())
-    events = min(len(np.unique(dataset.groups[dataset.labels == label])) for label in (0, 1))
-    fit = max(cox_snell_r2(rate, log_loss), _LEAST_SHARE_OF_MAXIMUM_R2 * cox_snell_r2(rate, 0.0))
-    parameters = sum(max(1, levels - 1) for levels in columns)
-    return SampleSize(patients, events, events / len(columns), riley_minimum(parameters, rate, fit))
+def _in_a_sentence(metric: str) -> str:
+    title = METRICS[metric].title
+    return title if title.isupper() or metric == "brier" else title.lower()

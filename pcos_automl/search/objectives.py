@@ -27,4 +27,5 @@ def score(metric: str) -> Objective:
 
 
 STABILITY = Objective("stability", "stability (search score)", True, lambda t: t.stability_score)
+PRICE = Objective("price", "price", False, lambda t: t.price or 0.0)
 SIZE = Objective("feature_count", "feature count", False, lambda t: len(t.features))

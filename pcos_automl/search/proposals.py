@@ -16,24 +16,34 @@ from pcos_automl.measures.intervals import standard_error
 from pcos_automl.pipeline.recipe import Recipe
 from pcos_automl.search.settings import Settings
 from pcos_automl.search.trial import Trial, loss_of
-from pcos_automl.space.grid import STAGES, Distributions, Draw, Grid, Params
+from pcos_automl.space.grid import STAGES, Distributions, Draw, Grid, Params, first_values
 
 
 @dataclass(frozen=True)
 class Aim:
     """A direction along the front: standard errors of loss worth paying for each gain."""
 
-    stability: float
-    halving: float
+    stability: float = 0.0
+    halving: float = 0.0
+    additive: float = 0.0
+    halving_price: float = 0.0
 
 
 # Proposals take these in turn. Each is one number to TPE, which then needs no sorting of fronts.
-AIMS = (Aim(0, 0), Aim(1.5, 0.15), Aim(0, 0.4), Aim(1.0, 0.3))
-_HALVING_THE_COST = 0.04
+AIMS = (
+    Aim(),
+    Aim(stability=0.6, halving=0.1, halving_price=0.3),
+    Aim(halving=0.4, halving_price=1.5),
+    Aim(stability=0.3, halving=0.1, additive=1.0, halving_price=0.1),
+)
+# The prior, in standard errors of loss: for each entry that the space does not favour, and for
+# each doubling of the predicted cost. More rows shrink the error, and so the prior's say.
+UNFAVOURED, _DOUBLING_THE_COST = 0.1, 0.1
 # TPE sees the best trials and the latest, so a proposal costs the same however long the study.
-_BEST, _LATEST = 12, 100
-_EXPLORE_EVERY = 5
-_FAVOURED_SHARE, _SMALL_TABLE = 0.9, 2000
+_BEST, _LATEST = 12, 48
+EXPLORE_EVERY = 4
+# Below this share of the largest budget, a lower price counts for little.
+_CHEAP = 0.05
 _FAITHFUL_ATTEMPTS, _ATTEMPTS = 8, 300
 
 
@@ -64,8 +74,8 @@ class Proposer:
 
     def __init__(self, grid: Grid, settings: Settings, rows: int) -> None:
         self._grid, self._settings, self._rows = grid, settings, rows
-        self._portfolio = list({grid.recipe(start): start for start in grid.portfolio()}.values())
         self._history = _History()
+        self._terms: list[list[float]] = []
         with quiet_optuna():
             self._history.create_new_study([optuna.study.StudyDirection.MINIMIZE], "proposals")
 
@@ -73,33 +83,35 @@ class Proposer:
         self, number: int, history: Sequence[Trial], tried: Container[Recipe]
     ) -> Params | None:
         """Parameters of a recipe that is not in `tried`; None once the space is used up."""
-        if number < len(self._portfolio):
-            return self._portfolio[number]
         grid = self._grid
+        if number < len(grid.presets):
+            return grid.presets[number].params
         rng = np.random.default_rng([self._settings.seed, number])
-        guided = self._settings.proposals == "tpe" and any(t.state == "complete" for t in history)
-        draw = self._tpe(number, history, rng) if guided else _mutating({}, 1.0, rng)
-        structure = draw(grid.structure)
-        novelty = self._least_tried(history, rng) if number % _EXPLORE_EVERY == 0 else {}
-        kept = self._favoured(rng) | novelty
-        params = grid.complete(self._drop_costly_learners(structure, kept, rng), draw, kept)
+        novelty = self._least_tried(history, rng) if number % EXPLORE_EVERY == 0 else {}
+        if self._settings.proposals == "tpe" and any(t.state == "complete" for t in history):
+            params = self._guided(history, novelty, rng)
+        else:
+            params = self._drawn(_mutating({}, 1.0, rng), novelty, rng)
         for attempt in range(_ATTEMPTS):
             if grid.recipe(params) not in tried:
                 return params
-            draw = _mutating(params, 0.06 * (1 + attempt), rng)
-            kept = kept if attempt < _FAITHFUL_ATTEMPTS else {}
-            params = grid.complete(
-                self._drop_costly_learners(draw(grid.structure), kept, rng), draw, kept
-            )
+            kept = novelty if attempt < _FAITHFUL_ATTEMPTS else {}
+            params = self._drawn(_mutating(params, 0.04 * (1 + attempt), rng), kept, rng)
         return None
 
-    def _tpe(self, number: int, history: Sequence[Trial], rng: np.random.Generator) -> Draw:
-        values = _scalarise(history, AIMS[number % len(AIMS)])
-        best = np.argsort(values, kind="stable")[:_BEST].tolist()
-        shown = sorted({*best, *range(max(0, len(history) - _LATEST), len(history))})
-        self._history.shown = [
-            _frozen(history[at], values[at]) for at in shown if history[at].state != "failed"
-        ]
+    def _drawn(self, draw: Draw, kept: Params, rng: np.random.Generator) -> Params:
+        structure = self._drop_costly_learners(draw(self._grid.structure), kept, rng)
+        return self._grid.complete(structure, draw)
+
+    def _guided(self, history: Sequence[Trial], kept: Params, rng: np.random.Generator) -> Params:
+        """TPE draws the structure, and the settings of one of its components.
+
+        The others keep the settings of the best trial that has them, so that fits are shared.
+        """
+        grid, values = self._grid, self._scalarise(history, int(rng.integers(len(AIMS))))
+        ranked = [at for at in np.argsort(values, kind="stable") if history[at].state != "failed"]
+        shown = sorted({*ranked[:_BEST], *(at for at in ranked if at >= len(history) - _LATEST)})
+        self._history.shown = [_frozen(history[at], values[at]) for at in shown]
         sampler = optuna.samplers.TPESampler(
             n_startup_trials=0,
             multivariate=True,
@@ -113,26 +125,54 @@ class Proposer:
             drawn = sampler.sample_relative(study, self._history.shown[-1], free)
             return _mutating(drawn, 0.0, rng)(distributions)
 
-        return draw
+        def inherit(distributions: Distributions) -> Params:
+            known = (history[at].params for at in ranked)
+            best = next((own for own in known if distributions.keys() <= own.keys()), None)
+            return (
+                {name: best[name] for name in distributions}
+                if best
+                else first_values(distributions)
+            )
 
-    def _favoured(self, rng: np.random.Generator) -> Params:
-        """The space's favoured entries, each with chance `_FAVOURED_SHARE`.
+        structure = self._drop_costly_learners(draw(grid.structure), kept, rng)
+        params = grid.complete(structure, inherit)
+        groups = [grid.settings[prefix] for prefix in grid.prefixes(params)]
+        if tunable := [own for own in groups if not all(v.single() for v in own.values())]:
+            params |= draw(tunable[rng.integers(len(tunable))])
+        return params
 
-        On a small table TPE climbs on luck, and erratic recipes have the most of it. Luck
-        fades with the root of the rows, and so does the favour.
-        """
-        space, first = self._grid.space, self._grid.first_settings
-        learners = [name for name in space.favoured.learners if name in space.learners]
-        wishes: list[Params] = [
-            {f"use.{name}": True for name in learners},
-            {key: value for name in learners for key, value in first(f"base.{name}").items()},
+    def _scalarise(self, history: Sequence[Trial], aim: int) -> list[float]:
+        """Each trial's loss in standard errors of the best, with the aim and the prior added."""
+        best = min((trial for trial in history if trial.state == "complete"), key=loss_of)
+        unit = max(standard_error(best.jackknife), 1e-6)
+        for trial in history[len(self._terms) :]:
+            self._terms.append([self._prior(trial) + self._aim(trial, each) for each in AIMS])
+        pairs = zip(history, self._terms, strict=False)
+        return [loss_of(trial) / unit + terms[aim] for trial, terms in pairs]
+
+    def _prior(self, trial: Trial) -> float:
+        space, params = self._grid.space, trial.params
+        unfavoured = [
+            stage
+            for stage in STAGES
+            if (name := getattr(space.favoured, stage)) in space.choices(stage)
+            and params[stage] != name
         ]
-        for stage in STAGES:
-            if (name := getattr(space.favoured, stage, None)) in space.choices(stage):
-                wishes.append({stage: name} | first(f"{stage}.{name}"))
-        share = _FAVOURED_SHARE * min(1, (_SMALL_TABLE / self._rows) ** 0.5)
-        granted = [wish for wish in wishes if rng.random() < share]
-        return {key: value for wish in granted for key, value in wish.items()}
+        if not space.learners.keys().isdisjoint(space.favoured.learners):
+            unfavoured += [
+                n for n in self._grid.learners(params) if n not in space.favoured.learners
+            ]
+        return UNFAVOURED * len(unfavoured) + _DOUBLING_THE_COST * log2(trial.cost)
+
+    def _aim(self, trial: Trial, aim: Aim) -> float:
+        term = (
+            aim.halving * log2(max(len(trial.features), 1)) - aim.stability * trial.stability_score
+        )
+        if not trial.recipe.additive:
+            term += aim.additive
+        if trial.price is not None and (most := self._grid.budgets[-1]):
+            term += aim.halving_price * log2(_CHEAP + trial.price / most)
+        return term
 
     def _least_tried(self, history: Sequence[Trial], rng: np.random.Generator) -> Params:
         """The entry of the space that has had the fewest turns, so that each gets some."""
@@ -166,18 +206,6 @@ class Proposer:
             odds += 1e-12
             learners.pop(rng.choice(len(learners), p=odds / odds.sum()))
         return structure | {f"use.{name}": name in learners for name in costs}
-
-
-def _scalarise(history: Sequence[Trial], aim: Aim) -> list[float]:
-    best = min((trial for trial in history if trial.state == "complete"), key=loss_of)
-    unit = max(standard_error(best.jackknife), 1e-6)
-    return [
-        loss_of(trial) / unit
-        - aim.stability * trial.stability_score
-        + aim.halving * log2(max(len(trial.features), 1))
-        + _HALVING_THE_COST * log2(trial.cost)
-        for trial in history
-    ]
 
 
 def _frozen(trial: Trial, value: float) -> FrozenTrial:

@@ -7,12 +7,14 @@ from numbers import Integral, Real
 from pcos_automl.components.registry import Step
 from pcos_automl.errors import OptionError
 from pcos_automl.measures.outcome.metrics import OBJECTIVES
+from pcos_automl.pipeline.plan import SCHEME, Scheme
 from pcos_automl.pipeline.recipe import YOUDEN
-from pcos_automl.search.objectives import STABILITY, Objective, score
+from pcos_automl.pipeline.selection import Prices
+from pcos_automl.search.choice import RULES
+from pcos_automl.search.objectives import PRICE, STABILITY, Objective, score
 from pcos_automl.space.definition import Space
 
-RULES = ("stable", "score", "small")
-ESTIMATES = ("nested", "full", "none")
+ESTIMATES = ("full", "nested", "none")
 DEFAULT_TRIALS = 200
 
 
@@ -40,6 +42,9 @@ class Settings:
     window: int = 8
     pruning: bool = True
     proposals: str = "tpe"
+    prices: Prices = ()
+    max_price: float | None = None
+    scheme: Scheme = SCHEME
 
     def __post_init__(self) -> None:
         check_choice("metric", self.metric, OBJECTIVES)
@@ -49,12 +54,16 @@ class Settings:
         _check_whole("window", self.window, 1)
         if self.sensitivity is not None and not 0 < self.sensitivity <= 1:
             raise OptionError("--sensitivity is a share above 0 and at most 1, such as 0.9.")
+        if self.max_price is not None and not self.max_price >= 0:
+            raise OptionError(f"--max-price must be a number from 0, not {self.max_price!r}.")
 
     @property
     def objectives(self) -> list[Objective]:
         objectives = [score(self.metric)]
         if self.stability:
             objectives.append(STABILITY)
+        if self.prices:
+            objectives.append(PRICE)
         return objectives
 
     @property
@@ -72,7 +81,7 @@ class Goal:
     trials: int | None = None
     time_limit: float | None = None
     choose: str = "stable"
-    estimate: str = "nested"
+    estimate: str = "full"
 
     def __post_init__(self) -> None:
         _check_whole("trials", self.trials, 1)

@@ -25,6 +25,10 @@ class Trial:
         For each round of the race that it ran: its rough loss, and that less its rival's.
     jackknife
         The objective with each block of patients left out, from which standard errors come.
+    price
+        What the tests for its features cost, in a study with prices.
+    preset, default_for
+        Whether it came from the space's portfolio, and the rules that take it unless it is beaten.
     """
 
     number: int
@@ -41,6 +45,9 @@ class Trial:
     rounds: tuple[float, ...] = ()
     gaps: tuple[float | None, ...] = ()
     jackknife: tuple[float, ...] = ()
+    price: float | None = None
+    preset: bool = False
+    default_for: tuple[str, ...] = ()
 
     @property
     def stability_score(self) -> float:

@@ -3,6 +3,7 @@
 from pcos_automl.components.registry import (
     LEARNERS,
     META_LEARNERS,
+    REFERENCE,
     SELECTOR_COLUMNS,
     SELECTORS,
     member_steps,
@@ -28,6 +29,8 @@ def predicted_seconds(recipe: Recipe, rows: int, width: int) -> float:
     each += sum(LEARNERS[s.name].seconds(rows, columns, s.params) for s in recipe.learners)
     selectors = [recipe.selector, *member_steps(recipe.selector)]
     each += sum(SELECTORS[s.name].seconds(rows, width, s.params) for s in selectors)
+    if recipe.needs_reference:
+        each += LEARNERS[REFERENCE.name].seconds(rows, width, {})
     meta = META_LEARNERS[recipe.meta.name].seconds(
         rows // 2, len(recipe.learners), recipe.meta.params
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import (
@@ -103,16 +103,18 @@ class Start(_Strict):
     meta: Annotated[str, _choices("meta")] | None = None
     feature_count: PositiveInt | None = None
     settings: dict[str, Value] = {}
+    default_for: list[Literal["stable", "score", "small", "readable"]] = []
 
 
 class Favoured(_Strict):
-    """What most proposals take, whatever TPE drew. Entries that the space lacks are passed over."""
+    """What usually does best: TPE's prior. Entries that the space lacks are passed over."""
 
     learners: Annotated[list[str], _choices("learners")] = []
     imputer: Annotated[str, _choices("imputer")] | None = None
     outliers: Annotated[str, _choices("outliers")] | None = None
     scaler: Annotated[str, _choices("scaler")] | None = None
     sampler: Annotated[str, _choices("sampler")] | None = None
+    selector: Annotated[str, _choices("selector")] | None = None
     meta: Annotated[str, _choices("meta")] | None = None
 
 
@@ -130,6 +132,8 @@ class Space(_Strict):
     feature_count: Annotated[list[PositiveInt], BeforeValidator(_listed)] = []
     max_learners: PositiveInt | None = None
     rank_after_sampling: bool = False
+    distil: bool = False
+    calibration: Literal["sigmoid", "shrunk"] = "sigmoid"
     backbones: list[str] = []
     favoured: Favoured = Favoured()
     portfolio: list[Start] = []

@@ -1,9 +1,11 @@
 """A space fitted to one dataset: Optuna distributions in, a recipe out."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil, log, sqrt
+from itertools import accumulate
+from math import ceil, inf, log, sqrt
 from typing import Any
 
 from optuna.distributions import (
@@ -13,10 +15,11 @@ from optuna.distributions import (
     IntDistribution,
 )
 
-from pcos_automl.components.registry import AVERAGE, NONE, Step
+from pcos_automl.components.registry import AVERAGE, LEARNERS, NONE, Step
 from pcos_automl.data.dataset import TABLE, Dataset
 from pcos_automl.errors import OptionError
 from pcos_automl.pipeline.recipe import PROJECTION, YOUDEN, Recipe
+from pcos_automl.pipeline.selection import Prices, price_of
 from pcos_automl.pipeline.stages import SINGLE
 from pcos_automl.space.definition import Range, Space, Start, Value
 
@@ -29,6 +32,8 @@ STAGES = tuple(stage.key for stage in SINGLE)
 _LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300, 500, 1000)
 # Dropping only the last few columns is no selection, yet it can look perfectly stable.
 _LARGEST_SHARE = 0.8
+_MOST_BUDGETS = 8
+_PRESETS_BEFORE_BUDGETS = 3
 
 
 def _distribution(values: Range | list[Value]) -> BaseDistribution:
@@ -47,6 +52,19 @@ def _first_value(distribution: Any) -> Value:
     return round(middle) if isinstance(distribution, IntDistribution) else middle
 
 
+def first_values(distributions: Distributions) -> Params:
+    """The first of each list, and the middle of each range."""
+    return {name: _first_value(values) for name, values in distributions.items()}
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A recipe to try before any proposal, and the rules that take it unless it is beaten."""
+
+    params: Params
+    default_for: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """The joint, conditional space of one study.
@@ -60,19 +78,73 @@ class Grid:
     max_features: int | None = None
     required: tuple[str, ...] = ()
     threshold: Step = YOUDEN
+    prices: Prices = ()
+    max_price: float | None = None
 
     def __post_init__(self) -> None:
         if self.max_features is not None and self.max_features < len(self.required):
             raise OptionError("--max-features is below the number of --require columns. Raise it.")
         if not self.selectors:
             raise OptionError(
-                "This space has no selector, so it cannot keep to --max-features. "
-                "Add a selector to the space, or leave the option out."
+                "This space has no selector, so it cannot keep to --max-features or "
+                "--max-price. Add a selector to the space, or leave the option out."
+            )
+        if self.max_price is not None and self.max_price < self._least_price:
+            cheapest = "the required columns cost" if self.required else "the cheapest column costs"
+            raise OptionError(
+                f"{cheapest.capitalize()} {self._least_price:g}, so raise --max-price to that."
             )
 
     def width(self, backbone: str | None) -> int:
         """How many candidate columns a recipe on this backbone has."""
-        return sum(len(self.dataset.blocks[name].columns) for name in {TABLE, backbone or TABLE})
+        return self._widths[TABLE] + (self._widths[backbone] if backbone else 0)
+
+    @cached_property
+    def _widths(self) -> dict[str, int]:
+        blocks = self.dataset.blocks.items()
+        return {name: len({column.feature for column in block.columns}) for name, block in blocks}
+
+    @cached_property
+    def _full_price(self) -> float:
+        return float(sum(price for _, price, _ in self.prices))
+
+    @cached_property
+    def _least_price(self) -> float:
+        """The price of the cheapest model there is."""
+        if self.required:
+            return price_of(self.required, self.prices)
+        each: Counter[str] = Counter()
+        for _, price, features in self.prices:
+            each.update(dict.fromkeys(features, price))
+        return min(each.values(), default=0.0)
+
+    @cached_property
+    def budgets(self) -> list[float]:
+        """The limits on a model's price that are on offer; none without prices.
+
+        They buy the cheapest tests, or the cheapest model and one or two more tests.
+        """
+        if not self.prices:
+            return []
+        most = self._full_price if self.max_price is None else min(self.max_price, self._full_price)
+        least, prices = self._least_price, sorted(price for _, price, _ in self.prices)
+        one_more = [least + price for price in prices]
+        wanted = {
+            least,
+            most,
+            *one_more,
+            *accumulate(prices),
+            *(p + prices[len(prices) // 2] for p in one_more),
+        }
+        ladder = sorted({round(budget, 9) for budget in wanted if least <= budget <= most})
+        while len(ladder) > _MOST_BUDGETS:
+            # The rung nearest to the one below goes, but those that buy one more test go last.
+            steps = [
+                (ladder[at] in one_more, ladder[at] / max(ladder[at - 1], 1e-9), at)
+                for at in range(1, len(ladder) - 1)
+            ]
+            del ladder[min(steps)[2]]
+        return ladder or [most]
 
     @cached_property
     def _widest(self) -> int:
@@ -84,7 +156,8 @@ class Grid:
 
     @cached_property
     def selectors(self) -> list[str]:
-        needs_all = (NONE.name, PROJECTION) if self._capped else ()
+        too_dear = self.max_price is not None and self.max_price < self._full_price
+        needs_all = (NONE.name, PROJECTION) if self._capped or too_dear else ()
         return [name for name in self.space.selector if name not in needs_all]
 
     @cached_property
@@ -109,6 +182,10 @@ class Grid:
             choices["backbone"] = self.dataset.backbones
         if len(self.dataset.parents):
             choices["augment"] = [False, True]
+        if self.space.distil:
+            choices["distilled"] = [False, True]
+        if self.budgets:
+            choices["budget"] = self.budgets[::-1]
         choices |= {f"use.{name}": [False, True] for name in self.space.learners}
         return {
             **{name: CategoricalDistribution(values) for name, values in choices.items()},
@@ -137,21 +214,19 @@ class Grid:
     def learners(self, params: Mapping[str, Any]) -> list[str]:
         return [name for name in self.space.learners if params[f"use.{name}"]]
 
-    def first_settings(self, prefix: str) -> Params:
-        return {name: _first_value(d) for name, d in self.settings[prefix].items()}
+    def prefixes(self, params: Mapping[str, Any]) -> list[str]:
+        """The keys in `settings` of a structure's components."""
+        stages = [f"{stage}.{params[stage]}" for stage in STAGES]
+        return stages + [f"base.{name}" for name in self.learners(params)]
 
-    def complete(self, structure: Params, draw: Draw, fixed: Params) -> Params:
-        """Add the settings of the structure's components, drawing those that are not `fixed`."""
+    def complete(self, structure: Params, draw: Draw) -> Params:
+        """Add the settings of the structure's components."""
         params = dict(structure)
         width = self.width(params.get("backbone"))
         counts = [count for count in self.counts if count <= width] or self.counts[:1]
         params["feature_count"] = min(counts, key=lambda c: abs(log(c / params["feature_count"])))
-        prefixes = [f"{stage}.{params[stage]}" for stage in STAGES]
-        for prefix in prefixes + [f"base.{name}" for name in self.learners(params)]:
-            own = self.settings[prefix]
-            params |= (
-                {name: fixed[name] for name in own} if own.keys() <= fixed.keys() else draw(own)
-            )
+        for prefix in self.prefixes(params):
+            params |= draw(self.settings[prefix])
         return params
 
     def recipe(self, params: Mapping[str, Any]) -> Recipe:
@@ -163,9 +238,13 @@ class Grid:
 
         steps: dict[str, Any] = {stage: step(stage, params[stage]) for stage in STAGES}
         learners = tuple(step("base", name) for name in self.learners(params))
-        nothing_to_weigh = len(learners) == 1 and params["meta"] == "weighted_average"
+        nothing_to_weigh = len(learners) == 1 and params["meta"] in ("weighted_average", "blend")
         if nothing_to_weigh:
             steps["meta"] = AVERAGE
+        as_they_are = steps["sampler"] == NONE and not params.get("augment", False)
+        can_follow = as_they_are and any(LEARNERS[step.name].follows_reference for step in learners)
+        selects = params["selector"] not in (NONE.name, PROJECTION)
+        limited = selects and params.get("budget", inf) < round(self._full_price, 9)
         return Recipe(
             learners=learners,
             **steps,
@@ -174,15 +253,39 @@ class Grid:
             rank_after_sampling=self.space.rank_after_sampling,
             backbone=params.get("backbone"),
             augment=params.get("augment", False),
+            # Resampling shifts the risks for certain, so nothing is gained by doubting it.
+            calibration=self.space.calibration if steps["sampler"] == NONE else "sigmoid",
             threshold=self.threshold,
+            distilled=can_follow and params.get("distilled", False),
+            prices=self.prices if limited else (),
+            budget=params["budget"] if limited else None,
         )
 
-    def portfolio(self) -> Iterator[Params]:
-        """The starting recipes that this space allows, once for each backbone."""
-        for start in self.space.portfolio or [Start(learners=[next(iter(self.space.learners))])]:
-            for backbone in [*self.dataset.backbones] or (None,):
-                if params := self._start(start, backbone):
-                    yield params
+    @cached_property
+    def presets(self) -> list[Preset]:
+        """The space's portfolio as far as it applies, once for each backbone, without repeats.
+
+        With prices, the first selecting recipe is also tried on each smaller budget.
+        """
+        presets = self._presets_of(self.space.portfolio)
+        presets = presets or self._presets_of([Start(learners=[next(iter(self.space.learners))])])
+        if first := next((p for p in presets if self.recipe(p.params).selects), None):
+            after = min(len(presets), _PRESETS_BEFORE_BUDGETS)
+            presets[after:after] = [Preset(first.params | {"budget": b}) for b in self.budgets[:-1]]
+        distinct: dict[Recipe, Preset] = {}
+        for preset in presets:
+            earlier = distinct.setdefault(recipe := self.recipe(preset.params), preset)
+            rules = dict.fromkeys(earlier.default_for + preset.default_for)
+            distinct[recipe] = Preset(earlier.params, tuple(rules))
+        return list(distinct.values())
+
+    def _presets_of(self, starts: Sequence[Start]) -> list[Preset]:
+        return [
+            Preset(params, tuple(start.default_for))
+            for start in starts
+            for backbone in [*self.dataset.backbones] or (None,)
+            if (params := self._start(start, backbone))
+        ]
 
     def _start(self, start: Start, backbone: str | None) -> Params | None:
         if not self.space.learners.keys() >= set(start.learners):
@@ -201,7 +304,7 @@ class Grid:
         half = ceil(self.width(backbone) / 2)
         count = min(start.feature_count, half) if start.feature_count else self.counts[-1]
         structure |= {"feature_count": count, **({"backbone": backbone} if backbone else {})}
-        return self.complete(structure, draw, {})
+        return self.complete(structure, draw)
 
 
 def _allows(distribution: Any, wanted: Params, name: str) -> bool:

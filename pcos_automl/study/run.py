@@ -1,43 +1,44 @@
-"""Run a study to its goal: the search, then the nested estimate."""
+"""Run a study to its goal: the search and its outer searches, then the estimate."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
 
 import optuna
 
+from pcos_automl.components.registry import LEARNERS
 from pcos_automl.data.dataset import TABLE, Dataset
 from pcos_automl.data.infer.names import Header
 from pcos_automl.engine.lanes import open_lanes
 from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.errors import OptionError
-from pcos_automl.measures.arrays import Floats
 from pcos_automl.pipeline.plan import Plan, make_plan
 from pcos_automl.pipeline.tasks import Workbench
-from pcos_automl.search import nesting
-from pcos_automl.search.choice import choose
-from pcos_automl.search.loop import Search, run_searches
+from pcos_automl.search.choice import RULES, choose, eligible
+from pcos_automl.search.held_out import make_estimate
+from pcos_automl.search.loop import Lockstep, Result, Search
+from pcos_automl.search.nesting import OuterFolds, outer_budget, outer_plans
 from pcos_automl.search.settings import Goal, Resources, Settings
 from pcos_automl.search.trial import Trial
 from pcos_automl.space.grid import Grid
-from pcos_automl.study.dashboard.note import write_note
-from pcos_automl.study.dashboard.view import Mirror
+from pcos_automl.study.dashboard.view import View
 from pcos_automl.study.store import MAIN
 from pcos_automl.study.study import Study
 
-# Under a time limit with an estimate: the search's share, and the share kept for the last refits.
-_SEARCH_SHARE = 0.52
-_REFIT_SHARE = 0.06
-_SECONDS_FOR_INTERVALS = 1.5
+# Under a time limit, what is kept back for the last refits, for the bootstrap, and for the view.
+_REFIT_SHARE = 0.05
+_BOOTSTRAP_SECONDS_PER_ROW, _MOST_BOOTSTRAP_SECONDS = 0.002, 15.0
+_VIEW_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
 class Progress:
-    """How far a phase is. `trial` has just finished; `total` is None under a time limit alone."""
+    """How many trials are done, each with its outer trials.
 
-    phase: Literal["search", "estimate"]
+    `trial` is the study's own that has just been stored. `total` is None under a time limit alone.
+    """
+
     done: int
     total: int | None
     trial: Trial | None = None
@@ -45,16 +46,33 @@ class Progress:
 
 def check_fit(dataset: Dataset, settings: Settings, goal: Goal) -> tuple[Grid, list[Plan]]:
     """The space fitted to the data, and the outer plans. Refuses options that do not fit."""
+    if settings.max_price is not None and not settings.prices:
+        raise OptionError("--max-price needs the tests' prices. Give --prices too.")
     required = tuple(dict.fromkeys(_feature_named(name, dataset) for name in settings.require))
-    grid = Grid(settings.space, dataset, settings.max_features, required, settings.threshold)
-    return grid, [] if goal.estimate == "none" else nesting.outer_plans(dataset, settings.seed)
+    grid = Grid(
+        settings.space,
+        dataset,
+        settings.max_features,
+        required,
+        settings.threshold,
+        settings.prices,
+        settings.max_price,
+    )
+    has_additive = any(LEARNERS[name].additive for name in settings.space.learners)
+    if RULES[goal.choose].only_additive and (dataset.backbones or not has_additive):
+        raise OptionError(
+            f"--choose {goal.choose} takes an additive model, which needs a table without images "
+            "and a space with the learner `additive` or `logistic`. Take another --choose."
+        )
+    if goal.estimate == "none":
+        return grid, []
+    return grid, outer_plans(dataset, settings.seed, settings.scheme)
 
 
 def _feature_named(name: str, dataset: Dataset) -> str:
-    features = dataset.blocks[TABLE].names
-    at = Header([*features, *(column.name for column in dataset.dropped)]).require(
-        name, "--require"
-    )
+    features = list(dict.fromkeys(column.feature for column in dataset.blocks[TABLE].columns))
+    header = Header([*features, *(column.name for column in dataset.dropped)])
+    at = header.require(name, "--require")
     if at >= len(features):
         reason = dataset.dropped[at - len(features)].reason
         raise OptionError(f"--require names {name!r}, which is no feature: {reason}.")
@@ -67,75 +85,76 @@ def run_study(
     resources: Resources,
     report: Callable[[Progress], None] = lambda progress: None,
     spent: float = 0.0,
-) -> tuple[Study, optuna.Study]:
+) -> tuple[Study, optuna.Study | None]:
     """Go on until the goal is met, and return the study as it then stands, with Optuna's view.
 
     `spent` is the part of the time limit, in seconds, that the caller has used or keeps back.
     """
-    began, limit = time.monotonic() - spent, goal.time_limit or float("inf")
     dataset, settings, store = study.dataset, study.settings, study.store
-    grid, outer = check_fit(dataset, settings, goal)
+    deadline = time.monotonic() - spent + _seconds_to_search(goal, len(dataset.labels))
+    grid, plans = check_fit(dataset, settings, goal)
     with (
         study.database.lock(study.name),
         open_lanes(Workbench(dataset), resources.jobs, resources.cluster) as lanes,
     ):
         scheduler = Scheduler(lanes, resources.task_timeout)
-        trials = store.trials()
-        mirror = Mirror(study.database, study.name, study.header.fingerprint, settings, grid)
-        mirror.catch_up(trials)
-        write_note(study, mirror.storage, searching=True)
+        plan = make_plan(dataset, settings.seed, scheme=settings.scheme)
+        search = Search(grid, plan, settings, store.trials())
+        outer = [Search(grid, each, settings, store.trials(at)) for at, each in enumerate(plans)]
+        view = View(study, grid, list(search.trials))
         store.set_header(replace(study.header, goal=goal))
+        total = goal.budget and max(goal.budget, search.taken)
 
-        def record(trial: Trial, risks: Floats | None, seconds: float) -> None:
-            store.add_trial(MAIN, trial, risks)
-            mirror.add(trial, seconds)
-            report(Progress("search", trial.number + 1, goal.budget, trial))
+        def record(own: list[Result], others: list[list[Result]]) -> None:
+            rows = [(at, new.trial, None) for at, results in enumerate(others) for new in results]
+            store.add_trials([*((MAIN, new.trial, new.risks) for new in own), *rows])
+            for new in own:
+                view.add(new.trial, new.seconds)
+            done = lockstep.steps or search.taken
+            report(Progress(done, total, search.trials[done - 1]))
 
-        report(Progress("search", len(trials), goal.budget))
-        search = Search(
-            grid, make_plan(dataset, settings.seed), settings, trials, goal.budget, record
-        )
-        deadline = began + (_SEARCH_SHARE * limit if outer else limit - 1.0)
-        run_searches([search], scheduler, deadline, need_result=True)
-        choose(search.trials, goal.choose)  # Says why, if no trial completed.
-        if outer:
-            deadline = began + (1 - _REFIT_SHARE) * limit - _SECONDS_FOR_INTERVALS
-            count = len(search.trials)
-            # A search that the clock stopped leaves the outer ones all the time that remains.
-            budget = nesting.outer_budget(count, goal.estimate if search.finished else "full")
-            searches = _outer_searches(study, grid, outer, budget, report)
-            run_searches(searches, scheduler, deadline, need_result=False)
-            # Else time ran out, and `resume` goes on from here.
-            if all(each.has_result or each.finished for each in searches):
-                subject = (
-                    goal.estimate,
-                    count,
-                    goal.choose,
-                    tuple(len(s.trials) for s in searches),
-                )
-                old = store.estimate()
-                if not old or (old.method, old.trials, old.choose, old.outer_trials) != subject:
-                    made = nesting.make_estimate(goal, settings, count, searches, scheduler)
-                    store.set_estimate(*made)
+        lockstep = Lockstep(search, outer, partial(outer_budget, method=goal.estimate), record)
+        report(Progress(lockstep.steps, total))
+        folds = OuterFolds(plans, settings, scheduler) if plans else None
+        if folds and lockstep.steps != total:
+            folds.start_comparator()
+        lockstep.run(scheduler, goal.budget, settings.window, deadline)
+        trials = search.trials[: search.taken]
+        choose(trials, goal.choose)  # Says why, if there is nothing to choose.
+        if folds:
+            _store_estimate(study, goal, grid, lockstep, folds)
         finished = Study(study.database, study.name)
-        finished.dataset, finished.trials = dataset, search.trials
-        write_note(finished, mirror.storage)
-    return finished, mirror.study
+        finished.dataset, finished.trials = dataset, trials
+        return finished, view.finish(finished)
 
 
-def _outer_searches(
-    study: Study, grid: Grid, plans: Sequence[Plan], budget: int, report: Callable[[Progress], None]
-) -> list[Search]:
-    """A search for each outer fold, from where the study left it."""
-    store, total = study.store, budget * len(plans)
+def _seconds_to_search(goal: Goal, rows: int) -> float:
+    if not goal.time_limit:
+        return float("inf")
+    if goal.estimate == "none":
+        return goal.time_limit - _VIEW_SECONDS
+    bootstrap = min(_BOOTSTRAP_SECONDS_PER_ROW * rows, _MOST_BOOTSTRAP_SECONDS)
+    return (1 - _REFIT_SHARE) * goal.time_limit - bootstrap - _VIEW_SECONDS
 
-    def record(scope: int, trial: Trial, risks: Floats | None, seconds: float) -> None:
-        store.add_trial(scope, trial, None)
-        report(Progress("estimate", 1 + sum(len(s.trials) for s in searches), total, trial))
 
-    searches = [
-        Search(grid, plan, study.settings, store.trials(at)[:budget], budget, partial(record, at))
-        for at, plan in enumerate(plans)
-    ]
-    report(Progress("estimate", sum(len(s.trials) for s in searches), total))
-    return searches
+def _store_estimate(
+    study: Study, goal: Goal, grid: Grid, lockstep: Lockstep, folds: OuterFolds
+) -> None:
+    """Score the outer searches' choices, unless that is stored already or they have none yet."""
+    trials = lockstep.search.trials[: lockstep.search.taken]
+    budget, cut_short = outer_budget(lockstep.steps, goal.estimate), lockstep.steps < len(trials)
+    outer = [each.trials[:budget] for each in lockstep.outer]
+    stored = study.store.estimate()
+    subject = (goal.estimate, len(trials), tuple(map(len, outer)))
+    same = stored and (stored.method, stored.trials, stored.outer_trials) == subject
+    if stored and same and (ruled := stored.for_rule(goal.choose)):
+        if ruled is not stored:
+            study.store.set_rule(ruled)
+        return
+    if goal.time_limit and not all(eligible(each, goal.choose) for each in outer):
+        return  # Time ran out, and `resume` goes on from here.
+    for each in outer:
+        choose(each, goal.choose)
+    metric = study.settings.metric
+    made = make_estimate(folds, goal, metric, trials, outer, grid.budgets, cut_short=cut_short)
+    study.store.set_estimate(*made)

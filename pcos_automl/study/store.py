@@ -6,7 +6,7 @@ import json
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -17,14 +17,14 @@ from pcos_automl.data.dataset import Dataset
 from pcos_automl.errors import StudyError
 from pcos_automl.measures.arrays import Floats
 from pcos_automl.measures.outcome.metrics import Predictions
-from pcos_automl.search.estimate import Estimate
+from pcos_automl.search.estimate import COMPARATOR, Estimate
 from pcos_automl.search.trial import Trial
 from pcos_automl.serial import from_json, from_plain, to_json
 from pcos_automl.study.database import Database
 
 T = TypeVar("T")
 
-FORMAT = 1
+FORMAT = 2
 # The scope of the user's own search. An outer search's scope is its fold.
 MAIN = -1
 _ARRAYS = ("labels", "groups", "parents", "file_rows", "dates", "marker")
@@ -112,10 +112,13 @@ class Store:
                     f"Study {self.study!r} has format {version}, and this release reads up to "
                     f"{FORMAT}. Upgrade pcos-automl."
                 )
-            return from_json(kind, text)
+            fields = json.loads(text)
+            # Format 1 knew one scheme, in which every search draws its own folds and halves.
+            fields["settings"].setdefault("scheme", {"shared": False})
+            return from_plain(kind, fields)
 
     def set_header(self, header: object) -> None:
-        change = STUDIES.update().values(header=to_json(header), updated=time.time())
+        change = STUDIES.update().values(format=FORMAT, header=to_json(header), updated=time.time())
         with self.database.transaction() as connection:
             connection.execute(change.where(STUDIES.c.study == self.study))
 
@@ -142,11 +145,21 @@ class Store:
     def trial_count(self) -> int:
         return len(self.select(TRIALS.c.number, where=TRIALS.c.scope == MAIN))
 
-    def add_trial(self, scope: int, trial: Trial, risks: Floats | None) -> None:
-        row = {"study": self.study, "scope": scope, "number": trial.number, "trial": to_json(trial)}
-        blob = None if risks is None else risks.astype("<f8").tobytes()
-        with self.database.transaction() as connection:
-            connection.execute(TRIALS.insert(), {**row, "risks": blob})
+    def add_trials(self, trials: Iterable[tuple[int, Trial, Floats | None]]) -> None:
+        """Store trials, each with its scope and its out-of-fold risks, all or none."""
+        rows = [
+            {
+                "study": self.study,
+                "scope": scope,
+                "number": trial.number,
+                "trial": to_json(trial),
+                "risks": None if risks is None else risks.astype("<f8").tobytes(),
+            }
+            for scope, trial, risks in trials
+        ]
+        if rows:
+            with self.database.transaction() as connection:
+                connection.execute(TRIALS.insert(), rows)
 
     def risks(self, number: int) -> Floats:
         """A completed trial's out-of-fold risks."""
@@ -159,16 +172,27 @@ class Store:
         with self.intact():
             return from_json(Estimate, rows[0][0]) if rows else None
 
-    def predictions(self) -> tuple[Predictions, Predictions]:
-        """The stored estimate's held-out predictions: ours, then the baseline's."""
+    def predictions(self, rule: str | None = None) -> tuple[Predictions, Predictions]:
+        """Held-out predictions: of a rule, by default the estimate's own, and of the comparator."""
         with self.intact():
-            arrays = unzip_arrays(self.select(ESTIMATES.c.predictions)[0][0])
-        ours, baseline = (Predictions(**{k: v[at] for k, v in arrays.items()}) for at in (0, 1))
-        return ours, baseline
+            ((text, blob),) = self.select(ESTIMATES.c.estimate, ESTIMATES.c.predictions)
+            arrays, own = unzip_arrays(blob), json.loads(text)["choose"]
+            names = list(arrays.pop("names", [own, COMPARATOR]))  # Format 1 has just these two.
+            wanted = names.index(rule or own), names.index(COMPARATOR)
+        ours, theirs = (Predictions(**{k: v[at] for k, v in arrays.items()}) for at in wanted)
+        return ours, theirs
 
-    def set_estimate(self, estimate: Estimate, ours: Predictions, baseline: Predictions) -> None:
-        both = {name: np.stack([value, vars(baseline)[name]]) for name, value in vars(ours).items()}
-        row = {"study": self.study, "estimate": to_json(estimate), "predictions": zip_arrays(both)}
+    def set_rule(self, estimate: Estimate) -> None:
+        """Store the same estimate with another rule at its top."""
+        change = ESTIMATES.update().values(estimate=to_json(estimate))
+        with self.database.transaction() as connection:
+            connection.execute(change.where(ESTIMATES.c.study == self.study))
+
+    def set_estimate(self, estimate: Estimate, predictions: Mapping[str, Predictions]) -> None:
+        parts = [vars(each) for each in predictions.values()]
+        arrays = {key: np.stack([part[key] for part in parts]) for key in parts[0]}
+        blob = zip_arrays(arrays | {"names": np.array(list(predictions))})
+        row = {"study": self.study, "estimate": to_json(estimate), "predictions": blob}
         with self.database.transaction() as connection:
             connection.execute(ESTIMATES.delete().where(ESTIMATES.c.study == self.study))
             connection.execute(ESTIMATES.insert(), row)

@@ -58,10 +58,10 @@ class Study:
 
     @cached_property
     def estimate(self) -> Estimate | None:
-        """The estimate, unless the study has grown or its rule has changed since."""
+        """The estimate, unless the study has grown since."""
         found, goal = self.store.estimate(), self.header.goal
-        now = (goal.estimate, len(self.trials), goal.choose)
-        return found if found and (found.method, found.trials, found.choose) == now else None
+        current = found and (found.method, found.trials) == (goal.estimate, len(self.trials))
+        return found.for_rule(goal.choose) if found and current else None
 
     @property
     def estimate_command(self) -> str:

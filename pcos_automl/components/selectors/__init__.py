@@ -14,6 +14,7 @@ from pcos_automl.components.selectors._ensemble import (
     EnsembleWrapperSelector,
 )
 from pcos_automl.components.selectors._mrmr import MRMRSelector
+from pcos_automl.components.selectors._projection import ProjectionSelector, reference_risks
 from pcos_automl.components.selectors._relieff import ReliefFSelector
 from pcos_automl.components.selectors._univariate import (
     AnovaSelector,
@@ -34,8 +35,10 @@ __all__ = [
     "MRMRSelector",
     "MutualInfoSelector",
     "PCASelector",
+    "ProjectionSelector",
     "RFESelector",
     "RankingSelector",
     "ReliefFSelector",
     "XGBoostSelector",
+    "reference_risks",
 ]

@@ -42,7 +42,7 @@ def min_max(Z: Floats) -> Floats:
     return np.asarray((Z - Z.min(axis=0)) / np.where(span > 0, span, 1))
 
 
-def anova_f(Z: Floats, y: Ints) -> Floats:
+def anova_f(Z: Floats, y: Ints | Floats) -> Floats:
     """The two-class ANOVA F of each column, which orders them as the Fisher score does."""
     centred, outcome = Z - Z.mean(axis=0), y - y.mean()
     explained = (outcome @ centred) ** 2 / (outcome @ outcome)

@@ -6,6 +6,8 @@ from pcos_automl.measures.arrays import Floats, Ints
 
 # A score without signal keeps its order, and its risks shrink to the outcome rate.
 FLATTEST_SLOPE = 1e-3
+# Calibrated scores pass this likelihood ratio statistic, on two degrees of freedom, 8% of the time.
+CALIBRATION_BAR = 5.0
 
 
 def expit(scores: Floats) -> Floats:
@@ -66,3 +68,24 @@ def platt_line(scores: Floats, labels: Ints) -> tuple[float, float]:
     if not slope[0] >= FLATTEST_SLOPE:
         intercept, slope = logistic_line(scores, targets, weights, FLATTEST_SLOPE)
     return float(intercept[0]), float(slope[0])
+
+
+def shrunk_line(scores: Floats, labels: Ints) -> tuple[float, float]:
+    """Platt's line, drawn towards no change unless the rows show that the scores need one.
+
+    Two fitted numbers cost about 1/rows of log loss, more than a calibrated learner can gain. So
+    the correction is shrunk by its likelihood ratio statistic, as in James and Stein's estimator.
+    """
+    intercept, slope = platt_line(scores, labels)
+    signs = 1 - 2 * labels
+    losses = [np.logaddexp(0, signs * line).sum() for line in (scores, intercept + slope * scores)]
+    statistic = 2 * (losses[0] - losses[1])
+    trust = 1 - CALIBRATION_BAR / statistic if statistic > CALIBRATION_BAR else 0.0
+    return float(trust * intercept), float(1 + trust * (slope - 1))
+
+
+def calibration_line(method: str, scores: Floats, labels: Ints) -> tuple[float, float]:
+    """Intercept and slope by a recipe's method: `sigmoid`, `shrunk` or `none`."""
+    if method == "none":
+        return 0.0, 1.0
+    return (shrunk_line if method == "shrunk" else platt_line)(scores, labels)
