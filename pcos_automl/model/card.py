@@ -1,82 +1,168 @@
 """MODEL_CARD.md: what a model needs, and what to expect of it."""
 
+from collections.abc import Iterable, Iterator
+
 from pcos_automl.data.schema import Column
 from pcos_automl.measures.outcome.metrics import METRICS
-from pcos_automl.model.calculator.calculator import Calculator
+from pcos_automl.model import statements
+from pcos_automl.model.calculator.calculator import MOST_INPUTS, Calculator
+from pcos_automl.model.calculator.curves import CAPTION, CURVES
+from pcos_automl.model.calculator.fields import short_number
+from pcos_automl.model.calculator.points import POINT_HEADERS, RISK_HEADERS
 from pcos_automl.model.equation import HEADERS
 from pcos_automl.model.fitted import Model
 from pcos_automl.model.images import WEIGHTS
+from pcos_automl.model.manifest import Manifest
 from pcos_automl.model.markdown import markdown_table, markdown_text
 
-
-def _values(column: Column) -> str:
-    if column.spread:
-        return f"{column.spread.minimum:g} to {column.spread.maximum:g}"
-    return ", ".join(column.labels)
+_COLUMN_HEADERS = ("Column", "Unit", "Values", "Counts as not measured", "Optional: computed from")
 
 
 def model_card(model: Model, calculator: Calculator | None) -> str:
-    manifest, origin = model.manifest, model.manifest.origin
-    target, rule = manifest.schema.target, manifest.recipe.threshold.params
-    chosen_by = (
-        f"a sensitivity of {rule['at_least']:g}" if rule.get("at_least") else "Youden's index"
-    )
-    lines = [
+    manifest = model.manifest
+    sections = {
+        "Population": _paragraphs(_population(manifest)),
+        "Recalibration": _paragraphs(statements.recalibrations(manifest)),
+        "Performance to expect": _performance(manifest),
+        "Columns": _columns(manifest),
+        "Use": _use(manifest, calculator),
+        **(_additive_sections(calculator) if calculator else {}),
+        "Pipeline": _paragraphs(_pipeline(manifest)),
+    }
+    target = manifest.schema.target
+    blocks = [
         "# Model card",
-        "A research model, not a medical device.",
-        *(f"**{markdown_text(caveat)}**" for caveat in manifest.caveats),
+        statements.RESEARCH_ONLY,
+        *(f"**{markdown_text(caveat)}**" for caveat in statements.caveats(manifest)),
         markdown_text(
-            f"It gives the risk that {target.name} is {' or '.join(target.positive)}. It was "
-            f"fitted on {manifest.rows} rows, {manifest.positives} of them positive. A risk of "
-            f"{manifest.threshold:.4f} or more counts as positive; that threshold was chosen on "
-            f"training folds by {chosen_by}."
+            f"It gives the risk that {target.name} is {' or '.join(target.positive)}. "
+            + statements.decision(manifest)
         ),
-        "## Pipeline",
-        markdown_text(manifest.recipe.describe()) + ". recipe.json has every setting.",
-        *(
-            [markdown_text(f"Trial {origin.trial} of study {origin.study}.")]
-            if origin.study
-            else []
-        ),
-        "## Columns",
     ]
-    if record := [
-        (c.name, c.kind, _values(c), ", ".join(c.sources)) for c in manifest.schema.record
-    ]:
-        headers = ("Column", "Kind", "Seen in training", "Optional: computed from")
-        lines.append(markdown_table(headers, record))
-    if imaging := manifest.schema.imaging:
-        lines.append(
-            markdown_text(
-                f"It reads an image, from a folder or from a path in the column {imaging.column}, "
-                f"through {imaging.backbones[0].architecture}, whose weights are in {WEIGHTS}."
-            )
+    for heading, section in sections.items():
+        if own := list(section):
+            blocks += [f"## {heading}", *own]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _paragraphs(texts: Iterable[str]) -> list[str]:
+    return [markdown_text(text) for text in texts]
+
+
+def _population(manifest: Manifest) -> Iterator[str]:
+    yield statements.fitted_on(manifest)
+    yield (
+        "Where the outcome is rarer or commoner than that, the risks are too high or too low, and "
+        "the command recalibrate corrects them."
+    )
+
+
+def _performance(manifest: Manifest) -> Iterator[str]:
+    original, expected = manifest.origin.estimate or {}, manifest.expected
+    remeasured = any(change.performance for change in manifest.recalibrations)
+    if expected:
+        rows = [(METRICS[name].title, figure) for name, figure in expected.items()]
+        yield f"From {statements.source_of_figures(manifest)}."
+        yield markdown_table(("Measure", "Estimate (95% interval)"), rows)
+    elif not original:
+        yield (
+            "There is no estimate for this model: an estimate holds only for a pipeline that one "
+            "of a study's rules chose. `pcos-automl evaluate` measures it on an outside cohort."
         )
+    if original and remeasured:
+        yield "The study's own estimate was for the former population, and no longer applies."
+    elif lost := [METRICS[name].title for name in original if name not in expected]:
+        yield (
+            f"These figures of the study no longer apply: {', '.join(lost)}. "
+            "`pcos-automl evaluate` measures them on a labelled cohort."
+        )
+    if manifest.origin.verdicts and not remeasured:
+        if manifest.recalibrations:
+            yield "Of the study, before the recalibration:"
+        yield from _paragraphs(manifest.origin.verdicts)
+
+
+def _columns(manifest: Manifest) -> Iterator[str]:
+    schema, origin = manifest.schema, manifest.origin
+    if schema.record:
+        rows = [_column_row(column) for column in schema.record]
+        filled = [at for at in range(len(_COLUMN_HEADERS)) if any(row[at] for row in rows)]
+        headers, *body = ([row[at] for at in filled] for row in (_COLUMN_HEADERS, *rows))
+        yield markdown_table(headers, body)
+        yield (
+            "A cell may be empty, and a value that is not among those listed for a coded column "
+            "counts as empty. The risk then allows for what is unknown. When too little is known, "
+            "no risk is given."
+        )
+    for feature in dict.fromkeys(column.feature for column in schema.record if column.part):
+        yield markdown_text(f"The parts of {feature} are read from the one column of that name.")
+    if imaging := schema.imaging:
+        yield markdown_text(
+            f"It reads an image, from a folder or from a path in the column {imaging.column}, "
+            f"through {imaging.backbones[0].architecture}, whose weights are in {WEIGHTS}."
+        )
+    yield from _paragraphs(origin.selection)
     if origin.stability is not None:
-        lines.append(
-            f"Stability of the selection: {origin.stability:.2f} (0 is chance, 1 is perfect)."
+        yield (
+            f"The stability that the search optimised is {origin.stability:.2f} (0 is chance, 1 is "
+            "perfect). That is a search score, which flatters the selected model."
         )
-    if calculator:
-        linear = calculator.equation
-        steps = map(markdown_text, linear.instructions())
-        lines += ["## Equation", *steps, markdown_table(HEADERS, linear.rows())]
-    lines.append("## Performance to expect")
-    if origin.estimate:
-        rows = [(METRICS[name].title, figure) for name, figure in origin.estimate.items()]
-        lines += [
-            "From nested cross-validation of the whole search, on rows that it never saw.",
-            markdown_table(("Measure", "Estimate (95% interval)"), rows),
-            *map(markdown_text, origin.verdicts),
+
+
+def _column_row(column: Column) -> tuple[str, ...]:
+    values, refused = ", ".join(level.shown for level in column.allowed), ""
+    if (spread := column.spread) and not column.allowed:
+        low, high, median = map(short_number, (spread.low, spread.high, spread.median))
+        values = f"median {median}; 90% from {low} to {high}"
+        least, most = column.plausible
+        codes = [f"{code:g}" for code in column.missing_values if least <= code <= most]
+        refused = ", ".join([f"under {short_number(least)}", f"over {short_number(most)}", *codes])
+    return column.title, column.measured_in, values, refused, ", ".join(column.sources)
+
+
+def _use(manifest: Manifest, calculator: Calculator | None) -> Iterator[str]:
+    yield "    pcos-automl predict THIS_FOLDER patients.csv -o risks.csv"
+    if calculator and calculator.fits_a_form:
+        yield (
+            "calculator.html (in a browser) and calculator.xlsx (in a spreadsheet) give the same "
+            "risks without Python, and each works alone. terms.csv is the model as a table."
+        )
+    elif calculator:
+        yield f"terms.csv is the model as a table. {too_long_for_a_form(calculator)}"
+    elif manifest.origin.readable:
+        yield markdown_text(manifest.origin.readable).replace("\\`", "")
+    if calculator and calculator.variation:
+        yield f"`--interval` adds an interval to each risk. {statements.INTERVAL_MEANING}"
+    steps = (*manifest.recipe.learners, manifest.recipe.meta)
+    if any(step.name in ("knn", "svm") for step in steps):
+        yield (
+            "**A learner of this pipeline keeps values of training rows, because it predicts from "
+            "them. Treat this folder as patient data.**"
+        )
+
+
+def too_long_for_a_form(calculator: Calculator) -> str:
+    return (
+        f"A calculator takes at most {MOST_INPUTS} columns, and this model has "
+        f"{len(calculator.equation.terms)}: search with --max-features for a shorter one."
+    )
+
+
+def _additive_sections(calculator: Calculator) -> dict[str, list[str]]:
+    found, sections = calculator.equation, {}
+    if chart := calculator.chart:
+        sections["Points chart"] = [
+            *_paragraphs(chart.sentences()),
+            markdown_table(POINT_HEADERS, chart.point_rows(found)),
+            markdown_table(RISK_HEADERS, chart.risk_rows(found)),
         ]
-    else:
-        lines.append(
-            "There is no estimate for this model: an estimate holds only for the pipeline that a "
-            "study's own rule chose. `pcos-automl evaluate` measures it on an outside cohort."
-        )
-    lines += [
-        "## Use",
-        "    pcos-automl predict THIS_FOLDER patients.csv -o risks.csv",
-        "A k-nearest-neighbours or support vector learner keeps scaled training rows, because it "
-        "predicts from them. If the pipeline has one, treat this folder as patient data.",
-    ]
-    return "\n\n".join(lines) + "\n"
+    if calculator.fits_a_form:
+        sections["Curves"] = [f"![A curve for each column]({CURVES})", CAPTION]
+    table = markdown_table(HEADERS, found.rows())
+    return sections | {"Equation": [*_paragraphs(found.instructions()), table]}
+
+
+def _pipeline(manifest: Manifest) -> Iterator[str]:
+    yield f"{manifest.recipe.describe()}. recipe.json has every setting."
+    if manifest.origin.study:
+        yield f"Trial {manifest.origin.trial} of study {manifest.origin.study}."

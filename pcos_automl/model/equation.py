@@ -16,7 +16,7 @@ from pcos_automl.measures.outcome.calibration import expit
 from pcos_automl.model.fitted import Model
 from pcos_automl.pipeline.classifier import RecipeClassifier
 
-HEADERS = ("Column", "Value", "Coefficient", "If missing", "Clip at least", "Clip at most")
+HEADERS = ("Column", "Value", "Coefficient", "Clip at least", "Clip at most")
 # The work of describing a model grows with the square of its columns.
 MOST_TERMS = 1000
 _LEARNERS = (["logistic"], ["additive"])
@@ -44,6 +44,11 @@ class Term:
     slopes: Floats
     typical: float
     fill: float
+
+    @property
+    def allowed(self) -> Floats:
+        """The only values that the column takes; none for a measurement."""
+        return np.array([level.value for level in self.column.allowed])
 
     def pieces(self, values: Floats) -> Floats:
         """How far each value lies from the typical one, within each stretch between knots."""
@@ -78,25 +83,14 @@ class Equation:
 
     @property
     def intercept(self) -> float:
-        """What the coefficients of `lines` are added to."""
+        """What the coefficients of `rows` are added to."""
         total = self.baseline
         for term in self.terms:
-            if term.column.labels:
-                total += term.log_odds([0])[0]
+            if term.column.allowed:
+                total += term.log_odds(term.allowed)[0]
             else:
                 total -= np.clip(term.typical, term.knots[:-1], term.knots[1:]) @ term.slopes
         return float(total)
-
-    def lines(self) -> Iterator["Line"]:
-        """The equation as a table."""
-        for term in self.terms:
-            if labels := term.column.labels:
-                coefficients = term.log_odds(range(len(labels))) - term.log_odds([0])
-                for code, coefficient in enumerate(coefficients):
-                    yield Line(term, float(coefficient), code=code)
-                continue
-            for slope, low, high in zip(term.slopes, term.knots[:-1], term.knots[1:], strict=True):
-                yield Line(term, float(slope), low=float(low), high=float(high))
 
     def instructions(self) -> list[str]:
         derived = [
@@ -113,31 +107,23 @@ class Equation:
             "The risk is 1 / (1 + exp(-sum)), and it is positive at or above the threshold, "
             f"{_number(self.threshold)}.",
             *derived,
+            "The equation needs every value. For a patient with a missing or impossible one, use "
+            "the exported model or its calculator, which allow for what is unknown.",
             "The coefficients are penalised and calibrated for prediction. They are no estimates "
             "of effects, and have no confidence intervals.",
         ]
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         """The table under `HEADERS`."""
-        for line in self.lines():
-            column, fill = line.term.column, line.term.fill
-            if line.code is None:
-                numbers = (line.coefficient, fill, line.low, line.high)
-                yield (column.name, "per unit", *map(_number, numbers))
-            else:
-                label, filled = column.labels[line.code], column.labels[int(fill)]
-                yield column.name, label, _number(line.coefficient), filled, "", ""
-
-
-@dataclass(frozen=True)
-class Line:
-    """A coefficient: of the label with this `code`, or else of the value clipped to the bounds."""
-
-    term: Term
-    coefficient: float
-    code: int | None = None
-    low: float = -np.inf
-    high: float = np.inf
+        for term in self.terms:
+            name = term.column.name
+            if levels := term.column.allowed:
+                log_odds = term.log_odds(term.allowed)
+                for level, coefficient in zip(levels, log_odds - log_odds[0], strict=True):
+                    yield name, level.shown, _number(coefficient), "", ""
+                continue
+            for numbers in zip(term.slopes, term.knots[:-1], term.knots[1:], strict=True):
+                yield name, "per unit", *map(_number, numbers)
 
 
 def _number(value: float) -> str:

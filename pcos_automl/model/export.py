@@ -23,6 +23,7 @@ from pcos_automl.model.folder import MANIFEST, PIPELINE, SCRIPT, damaged, read_m
 from pcos_automl.model.images import WEIGHTS, weight_files, with_weights
 from pcos_automl.model.manifest import Manifest
 from pcos_automl.model.script import script
+from pcos_automl.model.statements import population
 from pcos_automl.model.trace import TRACE, make_trace
 from pcos_automl.serial import to_json, to_plain
 
@@ -82,6 +83,7 @@ def save_model(model: Model, dataset: Dataset, folder: str | Path, *, force: boo
     """Write `model`, which was fitted on `dataset`. Only its owner can read the folder."""
     folder, schema = Path(folder), model.manifest.schema
     _require_replaceable(folder, model.manifest, force)
+    model = replace(model, manifest=replace(model.manifest, population=population(dataset)))
     summaries = {
         TRACE: to_json(make_trace(dataset, schema.columns)).encode(),
         BACKGROUND: to_json(summarise(model, dataset)).encode(),
@@ -90,17 +92,27 @@ def save_model(model: Model, dataset: Dataset, folder: str | Path, *, force: boo
 
 
 def save_changed_model(
-    model: Model, source: Path, folder: str | Path, *, force: bool = False
+    model: Model,
+    source: Path,
+    folder: str | Path,
+    *,
+    force: bool = False,
+    files: dict[str, bytes] | None = None,
 ) -> None:
-    """Write the model of `source` with another calibration or threshold, which needs no cohort."""
+    """Write the model of `source` with another calibration or threshold, which needs no cohort.
+
+    `files` take the place of those that would be copied.
+    """
     folder = Path(folder)
     _require_replaceable(folder, model.manifest, force)
-    names = [TRACE, BACKGROUND, WEIGHTS] if model.manifest.schema.imaging else [TRACE, BACKGROUND]
+    names = [BACKGROUND, WEIGHTS] if model.manifest.schema.imaging else [BACKGROUND]
     for name in names:
         if not (source / name).is_file():
             raise damaged(source / name)
+    if (source / TRACE).is_file():  # The user may have deleted it before passing the model on.
+        names.append(TRACE)
     kept = {name: (source / name).read_bytes() for name in names}
-    _save(model, load_calculator(source, model), kept, folder, force)
+    _save(model, load_calculator(source, model), kept | (files or {}), folder, force)
 
 
 def _save(

@@ -35,7 +35,9 @@ _STYLE: dict[str, Any] = {
 def curve(term: Term) -> tuple[Floats, Floats]:
     """The corners of a term over the column's usual values, or its codes, and their log odds."""
     spread, corners = term.column.spread, term.knots[np.isfinite(term.knots)]
-    if spread and not term.column.labels:
+    if term.column.allowed:
+        corners = term.allowed
+    elif spread:
         low, high = spread.low, spread.high
         if low == high:
             low, high = spread.minimum, spread.maximum
@@ -48,14 +50,14 @@ def draw_term(axes: "Axes", term: Term) -> None:
     axes.axhline(0, color=PALE, linewidth=1)
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_title(textwrap.fill(term.column.name, 30, max_lines=2), fontsize=9, fontweight="bold")
-    if not term.column.labels:
+    if not term.column.allowed:
         axes.plot(values, log_odds, color=BLUE, linewidth=2)
         axes.locator_params(axis="x", nbins=5)
         return
-    labels = [textwrap.fill(label, 14, max_lines=2) for label in term.column.labels]
+    labels = [textwrap.fill(level.shown, 14, max_lines=2) for level in term.column.allowed]
     crowded = sum(map(len, labels)) > 30
-    axes.plot(values, log_odds, "o", color=BLUE)
-    axes.set_xticks(values, labels, rotation="vertical" if crowded else "horizontal")
+    axes.plot(log_odds, "o", color=BLUE)
+    axes.set_xticks(range(len(labels)), labels, rotation="vertical" if crowded else "horizontal")
     axes.set_xlim(-0.5, len(labels) - 0.5)
 
 

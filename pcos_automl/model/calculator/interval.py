@@ -31,12 +31,12 @@ _ROWS_AT_ONCE = 50_000
 
 @dataclass(frozen=True)
 class Variation:
-    """How the refits differ, on the scale of the learner's score, which no recalibration alters.
+    """How the refits vary, on the scale of the learner's score, which no recalibration alters.
 
     Attributes
     ----------
     baselines, slopes
-        Each refit's departure from their mean: at the typical patient, and in each term's slopes.
+        Each refit's departure from the model: at the typical patient, and in each term's slopes.
     remainder
         The variance that is the same for every patient.
     """
@@ -73,12 +73,12 @@ def measure_variation(
 ) -> Variation:
     """The variation of an equation that was fitted on these rows."""
     log_odds = np.column_stack([refit.calibrated_log_odds(labels) for refit in refits])
-    departures = log_odds - log_odds.mean(axis=1, keepdims=True)
+    departures = log_odds - found.log_odds(values)[:, None]
     design = np.column_stack([np.ones(len(values)), found.pieces(values)])
     sizes = np.linalg.norm(design, axis=0)
     sizes[sizes == 0] = 1
     fit = np.linalg.lstsq(design / sizes, departures, rcond=1e-8)[0] / sizes[:, None]
-    unexplained = ((departures - design @ fit) ** 2).sum(axis=1) / (len(refits) - 1)
+    unexplained = ((departures - design @ fit) ** 2).mean(axis=1)
     remainder = np.minimum(unexplained, np.quantile(unexplained, _CAPPED_AT_QUANTILE)).mean()
     # The halves keep the outcome rate, which another cohort would not.
     remainder += sum(1 / len(np.unique(groups[labels == label])) for label in (0, 1))
@@ -93,7 +93,7 @@ def measure_variation(
 
 
 def risk_interval(found: Equation, variation: Variation) -> RiskInterval:
-    freedom = len(variation.baselines) - 1
+    freedom = len(variation.baselines)
     factor = found.calibration[1] * float(stdtrit(freedom, (1 + LEVEL) / 2))
     each = factor / np.sqrt(freedom)
     shifts, loadings = np.array(variation.baselines), np.vstack(variation.slopes)

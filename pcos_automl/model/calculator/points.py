@@ -30,7 +30,7 @@ _LOWEST_RISK, _HIGHEST_RISK = 0.01, 0.99
 
 @dataclass(frozen=True)
 class Bands:
-    """One column's points. A value at a cut is in the band above it; a label's band is its code."""
+    """One column's points. A value at a cut is in the band above it; each code is a band."""
 
     cuts: tuple[float, ...]
     points: tuple[int, ...]
@@ -65,9 +65,9 @@ class PointsChart:
         """The table under `POINT_HEADERS`. A column that scores nothing is left out."""
         for term, bands in zip(found.terms, self.bands, strict=True):
             if any(bands.points):
-                values = term.column.labels or _band_names(bands.cuts)
+                values = [level.shown for level in term.column.allowed] or _band_names(bands.cuts)
                 for value, points in zip(values, bands.points, strict=True):
-                    yield term.column.name, value, str(points)
+                    yield term.column.title, value, str(points)
 
     def risk_rows(self, found: Equation) -> Iterator[tuple[str, str, str]]:
         """The table under `RISK_HEADERS`. Totals that would read alike share a row."""
@@ -134,8 +134,8 @@ def _filled(term: Term, cells: Floats) -> Floats:
 
 def _usual_path(term: Term, cells: Floats) -> tuple[Floats, Floats]:
     """The corners of a term over the column's usual values, and its log odds at each."""
-    if term.column.labels:
-        return term.knots, term.log_odds(term.knots)
+    if term.column.allowed:
+        return term.allowed, term.log_odds(term.allowed)
     low, high = np.quantile(cells, _USUAL)
     if low == high:  # A measurement that is nearly always the same.
         low, high = cells.min(), cells.max()
@@ -145,7 +145,7 @@ def _usual_path(term: Term, cells: Floats) -> tuple[Floats, Floats]:
 
 def _bands(term: Term, cells: Floats, path: tuple[Floats, Floats], step: float) -> Bands:
     corners, heights = path
-    if term.column.labels:
+    if term.column.allowed:
         points = np.round((heights - heights.min()) / step).astype(int)
         return Bands(tuple(corners[1:].tolist()), tuple(points.tolist()))
     cuts = _round_cuts(corners, heights, step)

@@ -1,0 +1,81 @@
+"""Whether `predict --interval` holds, and what a calculator adds to the time of an export.
+
+python benchmarks/clinic.py [coverage] [times]
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from harness import print_table, remembered
+
+from pcos_automl import PipelineSearch, demo_frame, load_model
+from pcos_automl.model.calculator.interval import load_interval
+
+OUTCOME = "PCOS (Y/N)"
+COHORTS, PATIENTS, TRIALS = 20, 500, 13
+# Rows, strength of the signal, and options of the search.
+DESIGNS: dict[str, tuple[int, float, dict[str, Any]]] = {
+    "logistic-200-weak": (200, 0.4, {"space": "logistic"}),
+    "logistic-540-strong": (540, 1.0, {"space": "logistic"}),
+    "readable-200-strong": (200, 1.0, {"space": "quick", "choose": "readable"}),
+    "readable-540-weak": (540, 0.4, {"space": "quick", "choose": "readable"}),
+}
+
+
+def searched(rows: int, signal: float, seed: int, options: dict[str, Any]) -> PipelineSearch:
+    cohort = demo_frame(rows, seed, signal)
+    search = PipelineSearch(trials=TRIALS, estimate=None, random_state=seed, **options)
+    return search.fit(cohort.drop(columns=OUTCOME), cohort[OUTCOME])
+
+
+def cohort_run(design: str, seed: int) -> list[list[float]]:
+    """Search and export on one cohort: the risk, low and high of the same new patients."""
+    rows, signal, options = DESIGNS[design]
+    with tempfile.TemporaryDirectory() as parent:
+        folder = Path(parent, "model")
+        searched(rows, signal, seed, options).export(folder)
+        model = load_model(folder)
+        values = model.pipeline["read"].transform(demo_frame(PATIENTS, 1_000_000, signal))
+        risks = model.risks(values)
+        ends = load_interval(folder, model).around(values, risks)
+    return np.array([risks, *ends]).tolist()
+
+
+def coverage() -> None:
+    table = []
+    for design in DESIGNS:
+        runs = [
+            remembered(f"interval-{design}-{seed}", cohort_run, design, seed)
+            for seed in range(COHORTS)
+        ]
+        risks, low, high = np.array(runs).transpose(1, 0, 2)
+        mean = risks.mean(axis=0)
+        held = ((low <= mean) & (mean <= high)).mean(axis=1)
+        between = np.ptp(np.quantile(risks, [0.025, 0.975], axis=0, method="weibull"), axis=0)
+        table.append([design, held.mean(), held.min(), (high - low).mean(), between.mean()])
+    headers = ["design", "holds the mean risk", "in the worst cohort", "width", "range of cohorts"]
+    print_table(headers, table)
+
+
+def export_time(rows: int) -> float:
+    search = searched(rows, 1.0, 0, {"space": "logistic", "max_features": 10})
+    with tempfile.TemporaryDirectory() as parent:
+        began = time.process_time()
+        search.export(Path(parent, "model"))
+        return time.process_time() - began
+
+
+def times() -> None:
+    table = [[rows, remembered(f"export-{rows}", export_time, rows)] for rows in (540, 50_000)]
+    print_table(["rows", "CPU seconds to write the folder"], table)
+
+
+PARTS = {"coverage": coverage, "times": times}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()
