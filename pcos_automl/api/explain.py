@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from pcos_automl.data.dataset import Finding
 from pcos_automl.data.options import NO_OPTIONS, DataOptions
 from pcos_automl.data.output import Writer
@@ -59,7 +61,7 @@ class ModelExplanation:
 
 def explain_model(
     model: str | Path,
-    data: str | Path,
+    data: str | Path | pd.DataFrame,
     *,
     row: int | None = None,
     output: str | Path | None = None,
@@ -67,7 +69,7 @@ def explain_model(
     allow_scale_shift: bool = False,
     options: DataOptions = NO_OPTIONS,
 ) -> ModelExplanation:
-    """Explain the risks that the model in a folder gives to the patients in `data`.
+    """Explain the risks that the model in a folder gives to the patients in a file or a frame.
 
     `row` counts from 1, and without it all patients are explained together. `output` is an HTML
     file for the plots, and `force` lets it replace a file that this function did not write.
@@ -78,7 +80,7 @@ def explain_model(
     loaded = load_model(folder)
     background = load_background(folder, loaded)
     patients = read_for_model(
-        Path(data), loaded.manifest.schema, allow_scale_shift=allow_scale_shift, options=options
+        data, loaded.manifest.schema, allow_scale_shift=allow_scale_shift, options=options
     )
     rows = len(patients.values)
     if row is None and len(patients.images) == 1:

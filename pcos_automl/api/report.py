@@ -63,7 +63,7 @@ def _subject(study: Study, subgroups: Sequence[str]) -> Subject:
     dataset = study.dataset
     if subgroups and not study.estimate:
         raise OptionError(
-            "--subgroup needs the study's estimate. `pcos-automl resume --estimate full` makes one."
+            f"--subgroup needs the study's estimate. `{study.estimate_command}` makes one."
         )
     names = [dataset.site, *subgroups] if dataset.site else subgroups
     columns = {typed.column.name: typed for typed in (dataset_column(dataset, n) for n in names)}

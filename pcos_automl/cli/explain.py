@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _BAR = 24
 
 
-@with_some_data_options("sheet", "separator", "decimal", "encoding")
+@with_some_data_options("sheet", "separator", "decimal", "encoding", "no_header")
 def explain(
     model: options.ModelFolder,
     data: Annotated[Path, typer.Argument(help="A table with the model's columns, or images.")],

@@ -1,10 +1,11 @@
 """What the checks of a file found, with nothing that points at one patient."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from pcos_automl.data.dataset import Finding
-from pcos_automl.data.wording import named
+from pcos_automl.data.dataset import TABLE, Dataset, Finding
+from pcos_automl.data.wording import named, quoted
 from pcos_automl.report.prose import without_advice
 
 # For the findings whose messages may quote a cell, a row or a file's name.
@@ -21,6 +22,21 @@ _SUMMARIES = {
     "stray_files": "Files that are no images were skipped",
     "unreadable_images": "Images that cannot be read were left out",
 }
+# Format 1 did not mark its findings. These kinds held only column names and counts.
+_SHAREABLE_IN_FORMAT_1 = {
+    *("alike_rows", "copies_across_split", "duplicates", "encoding", "image_copies", "sheets"),
+    *("informative_missing", "large_group", "named_after_target", "not_recomputed", "recomputed"),
+    *("possible_groups", "repeated_patients", "strong_column", "suspicious_code", "weak_shortcut"),
+}
+
+
+def marked_findings(dataset: Dataset) -> Iterator[Finding]:
+    """The findings of a format 1 study, each with the column that its message begins with."""
+    names = [*dataset.blocks[TABLE].names, *(column.name for column in dataset.dropped)]
+    for finding in dataset.findings:
+        about = (name for name in names if finding.message.startswith(quoted(name)))
+        shareable = finding.shareable or finding.kind in _SHAREABLE_IN_FORMAT_1
+        yield replace(finding, column=finding.column or next(about, None), shareable=shareable)
 
 
 def shareable_findings(findings: Iterable[Finding]) -> list[str]:

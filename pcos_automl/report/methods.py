@@ -21,7 +21,9 @@ _NO_ESTIMATE = "Performance on new patients was not estimated."
 
 def sentences(subject: Subject) -> dict[str, str]:
     """Citations are written `[@key]`. What did not happen has no sentence."""
-    return _data(subject) | _search(subject) | _model(subject) | _validation(subject)
+    return (
+        _data(subject) | _search(subject) | _model(subject) | _validation(subject) | _tests(subject)
+    )
 
 
 def _data(subject: Subject) -> dict[str, str]:
@@ -114,10 +116,39 @@ def _model(subject: Subject) -> dict[str, str]:
 
 def _software(subject: Subject) -> str:
     study = subject.study
-    return (
+    said = (
         "The analysis used pcos-automl, which builds on scikit-learn [@sklearn], with seed "
         f"{study.settings.seed}."
     )
+    recorded = ", ".join(f"{library} {version}" for library, version in study.versions.items())
+    if not study.is_format_1:
+        return f"{said} The study ran with {recorded}."
+    said += " The library versions that it began with were not recorded."
+    return f"{said} It was resumed with {recorded}." if recorded else said
+
+
+def _tests(subject: Subject) -> dict[str, str]:
+    """The checks beside the estimate."""
+    study, said = subject.study, {"criteria": subject.study.criteria_note or ""}
+    if study.hold_out:
+        said["hold_out"] = (
+            f"A further {study.hold_out.design()}, had no part in the search or the fit, and the "
+            "selected model was tested on them."
+        )
+    elif study.header.held_out:
+        said["hold_out"] = "Further rows were held out; this model has not been tested on them."
+    if study.marker:
+        said["marker"] = (
+            f"The model was also compared with {study.marker.name} alone, whose cut-off for each "
+            "outer fold was chosen on the other folds."
+        )
+    if study.drift and not study.drift.skipped:
+        said["drift"] = (
+            f"A permutation test compared held-out performance in earlier and later rows, by "
+            f"{study.drift.along or 'their order in the file'}, and found "
+            f"{'a' if study.drift.found else 'no'} drift."
+        )
+    return said
 
 
 def _validation(subject: Subject) -> dict[str, str]:

@@ -1,9 +1,12 @@
-"""Performance in plain words, for a study's report and for that of a validation."""
+"""Performance in words and tables, for a study's report and for that of a validation."""
+
+from collections.abc import Mapping
 
 from pcos_automl.data.wording import counted
 from pcos_automl.measures.intervals import Interval
+from pcos_automl.measures.outcome.marker import MarkerComparison
 from pcos_automl.measures.outcome.metrics import METRICS
-from pcos_automl.report.document import Headline, Paragraph, Part
+from pcos_automl.report.document import Headline, Paragraph, Part, Row, Tabulation
 from pcos_automl.report.subject import Results
 
 LEADING = ("roc_auc", "sensitivity", "specificity", "calibration_slope")
@@ -43,3 +46,22 @@ def withheld(found: Results) -> list[str]:
         f"Too little was measured to give a risk in {counted(found.withheld, 'row')}. The "
         f"figures are of the other {len(found.groups):,}."
     ]
+
+
+def measures_table(
+    name: str, title: str, columns: Mapping[str, Mapping[str, Interval]], note: str = ""
+) -> Tabulation:
+    """A row for each measure of the first of the `columns`, which are given by their headers."""
+    rows = [
+        Row([METRICS[measure].title, *(own.get(measure) for own in columns.values())])
+        for measure in next(iter(columns.values()))
+    ]
+    note = f"Brackets hold 95% intervals. {note}".strip()
+    return Tabulation(name, title, ["Measure", *columns], rows, note, 3)
+
+
+def marker_table(name: str, found: MarkerComparison) -> Tabulation:
+    columns = {"Model": found.model, f"{found.name} alone": found.marker}
+    note = f"The difference is the model's figure less the marker's. {found.describe()}"
+    title = f"The model against {found.name}"
+    return measures_table(name, title, columns | {"Difference": found.difference}, note)

@@ -10,7 +10,7 @@ from pcos_automl.report.sections.cohort import cohort
 from pcos_automl.report.sections.equation import equation
 from pcos_automl.report.sections.explanations import explanations
 from pcos_automl.report.sections.methods import checklist, methods, references
-from pcos_automl.report.sections.performance import performance
+from pcos_automl.report.sections.performance import hold_out, performance
 from pcos_automl.report.sections.search import search
 from pcos_automl.report.sections.summary import summary
 from pcos_automl.report.subject import Subject
@@ -19,6 +19,7 @@ from pcos_automl.report.subject import Subject
 _SECTIONS: dict[str, tuple[str, Callable[[Subject], list[Part]]]] = {
     "summary": ("Summary", summary),
     "performance": ("Performance", performance),
+    "hold-out": ("The hold-out", hold_out),
     "choice": ("The choice of model", choice),
     "equation": ("The model written out", equation),
     "explanations": ("Explanations", explanations),

@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pcos_automl.data.output import defused
+from pcos_automl.measures.arrays import Ints
 from pcos_automl.measures.intervals import Interval
+from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.pipeline.stages import STAGES
 from pcos_automl.report import curves
 from pcos_automl.report.document import Document, Tabulation
-from pcos_automl.report.subject import COMPARATOR, SELECTED, Subject
+from pcos_automl.report.subject import Subject
+from pcos_automl.study.hold_out import held_predictions, held_rows
 from pcos_automl.study.scores import NOT_PERFORMANCE
+from pcos_automl.study.study import Study
 
 PREDICTIONS, CONTENTS = "predictions.csv", "CONTENTS.txt"
 PATIENT_DATA = "patient-level data: do not publish"
@@ -28,7 +31,9 @@ def table_files(subject: Subject, document: Document) -> dict[str, bytes]:
     private = "No file here holds a patient's row."
     if subject.held_out:
         tables["curves.csv"] = (_curves(subject), _CURVES)
-        tables[PREDICTIONS] = (_predictions(subject), _PREDICTIONS)
+    if scored := list(_scored_rows(subject.study)):
+        rows = pd.concat(scored).sort_values("file_row", kind="stable").assign(note=PATIENT_DATA)
+        tables[PREDICTIONS] = (rows, _PREDICTIONS)
         private = f"{PREDICTIONS} holds patients' rows: do not publish it. No other file here does."
     listed = [f"{name}\n    {about.strip()}" for name, (_, about) in tables.items()]
     contents = [f"{document.title}. {document.subtitle}", *document.caveats, private, *listed]
@@ -93,25 +98,33 @@ def _curves(subject: Subject) -> pd.DataFrame:
 
 
 _PREDICTIONS = (
-    "A row for each row analysed: its row in the data file, a number for its patient, its outer "
-    "fold, its outcome, and the risk and prediction of a model that never saw it. Those are empty "
-    f"where too little was measured to give a risk. risk is of the {SELECTED.lower()}, and "
-    f"comparator_risk of the {COMPARATOR.lower()}."
+    "A row for each row analysed: its row in the data file where the study recorded that, a number "
+    "for its patient, its outer fold or the hold-out, its outcome, and the risk and prediction of "
+    "a model that never saw it. Those are empty where too little was measured to give a risk."
 )
 
 
-def _predictions(subject: Subject) -> pd.DataFrame:
-    dataset = subject.study.dataset
-    ours, comparator = subject.study.store.predictions()
+def _scored_rows(study: Study) -> Iterator[pd.DataFrame]:
+    dataset = study.dataset
+    if study.estimate:
+        ours, comparator = study.store.predictions()
+        rows = _rows(ours, dataset.file_rows, dataset.groups)
+        yield rows.assign(comparator_risk=comparator.risks)
+    if study.hold_out:
+        held = held_rows(study.store)
+        groups = dataset.groups.max() + 1 + held.groups
+        yield _rows(held_predictions(study.store), held.file_rows, groups).assign(fold="hold-out")
+
+
+def _rows(predictions: Predictions, file_rows: Ints | None, groups: Ints) -> pd.DataFrame:
+    decisions = pd.Series(predictions.decisions, dtype="Int64").mask(predictions.withheld)
     return pd.DataFrame(
         {
-            "file_row": dataset.file_rows,
-            "patient": dataset.groups + 1,
-            "fold": ours.folds + 1,
-            "outcome": ours.labels,
-            "risk": ours.risks,
-            "prediction": pd.array(np.where(ours.withheld, np.nan, ours.decisions), dtype="Int64"),
-            "comparator_risk": comparator.risks,
-            "note": PATIENT_DATA,
+            "file_row": file_rows,
+            "patient": groups + 1,
+            "fold": predictions.folds + 1,
+            "outcome": predictions.labels,
+            "risk": predictions.risks,
+            "prediction": decisions,
         }
     )

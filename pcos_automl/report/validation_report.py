@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
+from pcos_automl.data.criteria import criteria_note
 from pcos_automl.data.dataset import Finding
 from pcos_automl.data.output import Writer
 from pcos_automl.data.wording import counted
 from pcos_automl.measures.arrays import Ints
 from pcos_automl.measures.intervals import Interval
-from pcos_automl.measures.outcome.metrics import METRICS, Predictions
+from pcos_automl.measures.outcome.marker import MarkerComparison
+from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.model.manifest import Manifest
 from pcos_automl.report import performance
 from pcos_automl.report.document import (
@@ -18,9 +20,7 @@ from pcos_automl.report.document import (
     Items,
     Paragraph,
     Part,
-    Row,
     Section,
-    Tabulation,
 )
 from pcos_automl.report.files import write_document
 from pcos_automl.report.findings import shareable_findings
@@ -42,17 +42,22 @@ def write_validation_report(
     *,
     findings: Sequence[Finding] = (),
     subgroups: Mapping[str, Sequence[Subgroup]] | None = None,
+    marker: MarkerComparison | None = None,
 ) -> None:
     """Write, as HTML or for Word, how a model did on labelled rows of the patients `groups`."""
     found = Results.of({"Model": predictions}, groups, metrics)
+    columns = {"In this cohort": metrics}
+    if manifest.expected:
+        columns["Expected"] = manifest.expected
     results: list[Part] = [
         Gallery(performance_charts(found)),
-        _measures(manifest, metrics),
+        performance.measures_table("performance", "Performance", columns),
+        *([performance.marker_table("marker", marker)] if marker else []),
         threshold_table(found, manifest.threshold),
         *subgroup_tabulations(subgroups or {}),
     ]
     sections = [
-        Section("summary", "Summary", _summary(manifest, found)),
+        Section("summary", "Summary", _summary(manifest, found, marker)),
         Section("performance", "Performance", results),
     ]
     if noticed := shareable_findings(findings):
@@ -73,8 +78,13 @@ def write_validation_report(
     write_document(document, path, writer)
 
 
-def _summary(manifest: Manifest, found: Results) -> list[Part]:
-    labels, risks = found.ours.labels, found.ours.risks
+def _summary(manifest: Manifest, found: Results, marker: MarkerComparison | None) -> list[Part]:
+    labels, risks, schema = found.ours.labels, found.ours.risks, manifest.schema
+    lines = [performance.in_a_hundred(found.metrics), *performance.withheld(found)]
+    if marker:
+        lines.append(marker.describe())
+    if criteria := criteria_note(schema, [column.name for column in schema.columns]):
+        lines.append(criteria)
     return [
         Paragraph(
             f"The model gave a risk for {counted(len(labels), 'row')}. In {labels.sum():,} "
@@ -84,17 +94,8 @@ def _summary(manifest: Manifest, found: Results) -> list[Part]:
             f"{manifest.prevalence:.1%} are positive."
         ),
         *performance.headline(found.metrics),
-        Items([performance.in_a_hundred(found.metrics), *performance.withheld(found)]),
+        Items(lines),
     ]
-
-
-def _measures(manifest: Manifest, metrics: dict[str, Interval]) -> Tabulation:
-    columns = {"In this cohort": metrics}
-    if manifest.expected:
-        columns["Expected"] = manifest.expected
-    rows = [Row([METRICS[m].title, *(own.get(m) for own in columns.values())]) for m in metrics]
-    note = "Brackets hold 95% intervals."
-    return Tabulation("performance", "Performance", ["Measure", *columns], rows, note, 3)
 
 
 def _methods(manifest: Manifest) -> str:

@@ -43,10 +43,19 @@ def test_the_smooth_curve_finds_a_bend_that_a_slope_cannot(calibrated):
     curve = curves.smooth_calibration(distorted, np.arange(4000))
     truth = curve.x ** (1 / 3)
     assert np.abs(curve.y - truth).max() < 0.05
-    straight = curves.smooth_calibration(calibrated, np.arange(4000))
-    assert np.mean((straight.low < straight.x) & (straight.x < straight.high)) > 0.9
     repeated = curves.smooth_calibration(distorted, np.arange(4000) // 4)
     assert np.mean(repeated.high - repeated.low) > 1.9 * np.mean(curve.high - curve.low)
+
+
+def test_the_band_holds_the_true_curve_at_about_95_in_100_points():
+    rng, covered = np.random.default_rng(1), []
+    for _ in range(60):
+        risks = rng.beta(1, 2, 400)
+        labels = (rng.random(400) < risks).astype(int)
+        found = Predictions(labels, risks, risks > 0.5, 0 * labels)
+        curve = curves.smooth_calibration(found, np.arange(400))
+        covered.append((curve.low < curve.x) & (curve.x < curve.high))
+    assert 0.91 < np.mean(covered) < 0.99
 
 
 def test_perfectly_separated_outcomes_still_have_a_smooth_curve():

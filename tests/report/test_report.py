@@ -160,7 +160,7 @@ def test_word_takes_control_characters_in_a_name(tmp_path):
 def test_one_feature_without_an_estimate_or_stability(tmp_path):
     dataset = replace(read(clinic()[[PLANTED, "sick"]]), synthetic=True)
     study = searched(dataset, tmp_path / "s.db", 1, "none", stability=False, metric="roc_auc")
-    with pytest.raises(OptionError, match="resume --estimate"):
+    with pytest.raises(OptionError, match="resume clinic --estimate"):
         write_report(study, tmp_path / "r.html", subgroups=[PLANTED])
     written = write_report(study, tmp_path / "r.html", tables=tmp_path)
     page = written[0].read_text(encoding="utf-8")

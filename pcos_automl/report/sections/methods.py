@@ -6,9 +6,9 @@ from pcos_automl.report.subject import Subject
 
 # Each paragraph is the keys of its sentences.
 _PARAGRAPHS = (
-    "cohort hold_out candidates scans missing criteria",
+    "cohort hold_out candidates scans missing",
     "search limits folds stability price choice",
-    "selection learners imputation preparation imbalance output",
+    "selection learners imputation preparation imbalance output criteria",
     "validation withheld comparator marker measures intervals drift sample explanation software",
 )
 # An item, its topic, and the sentences that answer it.

@@ -15,10 +15,12 @@ _MOST_VALUES = 6
 
 def summary(subject: Subject) -> list[Part]:
     dataset, manifest = subject.study.dataset, subject.model.manifest
-    labels = dataset.labels
+    labels, besides = dataset.labels, ""
+    if subject.study.header.held_out:
+        besides = ", without the hold-out,"
     return [
         Paragraph(
-            f"The cohort has {dataset.size}. In {labels.sum():,} ({labels.mean():.0%}), "
+            f"The cohort{besides} has {dataset.size}. In {labels.sum():,} ({labels.mean():.0%}), "
             f"{outcome(manifest.schema)}; this report calls those positive. The model gives a "
             f"patient's risk of being positive, and a risk of {percent(manifest.threshold)} or "
             "more is predicted positive."
@@ -31,17 +33,23 @@ def summary(subject: Subject) -> list[Part]:
 
 
 def _performance(subject: Subject) -> list[Part]:
-    estimate, found = subject.study.estimate, subject.held_out
-    if not estimate or not found:
-        missing = "This study has no estimate of performance, so the model is untested."
-        return [Paragraph(missing, "caveat")]
-    lines = [
-        performance.in_a_hundred(estimate.metrics),
-        *performance.withheld(found),
-        estimate.verdict(subject.study.settings.metric),
-        estimate.sample_verdict(),
-    ]
-    return [*performance.headline(estimate.metrics), Items(lines)]
+    study, found, lines = subject.study, subject.held_out, []
+    parts: list[Part] = [Paragraph("This study has no estimate of performance.", "caveat")]
+    if (estimate := study.estimate) and found:
+        parts = performance.headline(estimate.metrics)
+        lines += [
+            performance.in_a_hundred(estimate.metrics),
+            *performance.withheld(found),
+            estimate.verdict(study.settings.metric),
+            estimate.sample_verdict(),
+        ]
+    lines += [test.describe() for test in (study.marker, study.hold_out) if test]
+    # A drift that was found stands among the caveats.
+    if study.drift and not study.drift.found:
+        lines.append(study.drift.describe())
+    if study.criteria_note:
+        lines.append(study.criteria_note)
+    return [*parts, Items(lines)] if lines else parts
 
 
 def _model(subject: Subject) -> list[Part]:
