@@ -49,16 +49,25 @@ def seconds(work: Callable[[], object]) -> float:
 def _commands(name: str) -> dict[str, float]:
     table, *options = TABLES[name]
     study, model = ("--storage", f"{name}.db"), f"{name}-model"
+    stored = pcos_automl.open_study(storage=WORK / f"{name}.db")
+    marker = next(column.name for column in stored.dataset.schema.columns if column.spread)
+    validated = "--trials", 1, "--hold-out", 0.25, "--baseline", marker, "--storage", "held.db"
+    (WORK / "held.db").unlink(missing_ok=True)
     commands = {
         "--help": ["--help"],
         "list": ["list", *study],
         "show": ["show", *study],
+        "compare": ["compare", stored.name, stored.name, *study],
+        "search, 1 trial, --hold-out --baseline": ["search", table, *options, *validated],
         "inspect": ["inspect", table, *options],
         "export": ["export", *study, "-o", model, "--force"],
         "refit": ["refit", model, table, "-o", "refitted", "--force"],
         "report": ["report", *study, "-o", "report.html"],
+        "report, docx and tables": ["report", *study, "-o", "paper.docx", "--tables", "tables"],
         "predict": ["predict", model, table, "-o", "risks.csv"],
         "evaluate": ["evaluate", model, table],
+        "evaluate -o --baseline": ["evaluate", model, table, "-o", "e.html", "--baseline", marker],
+        "recalibrate": ["recalibrate", model, "--prevalence", 0.1, "-o", "moved", "--force"],
         "explain --row 1": ["explain", model, table, "--row", 1],
         "explain": ["explain", model, table],
         "stability": ["stability", table, *options, "-o", "stability", "--force"],

@@ -11,6 +11,7 @@ from .api.recalibrate import RecalibratedModel as RecalibratedModel
 from .api.recalibrate import recalibrate_model as recalibrate_model
 from .api.refit import refit as refit
 from .api.refit import refit_model as refit_model
+from .api.report import write_report as write_report
 from .api.search import resume_study as resume_study
 from .api.studies import list_studies as list_studies
 from .components.ppca import PPCAImputer as PPCAImputer

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sqlalchemy as sql
@@ -13,10 +13,12 @@ from pcos_automl.data.wording import counted, quoted
 from pcos_automl.measures.intervals import Interval, performance
 from pcos_automl.measures.outcome.marker import MarkerComparison, choose_cutoff, compare_marker
 from pcos_automl.measures.outcome.metrics import METRICS, Predictions
-from pcos_automl.model.fitted import Model
 from pcos_automl.serial import from_json, from_plain, to_json
 from pcos_automl.study.header import StudyHeader
 from pcos_automl.study.store import Store, unzip_arrays, zip_arrays
+
+if TYPE_CHECKING:  # It loads scikit-learn, which showing a study can do without.
+    from pcos_automl.model.fitted import Model
 
 HOLD_OUTS = sql.Table(
     "pcos_hold_outs",
@@ -125,7 +127,7 @@ def held_predictions(store: Store) -> Predictions:
 
 
 def score_hold_out(
-    store: Store, header: StudyHeader, dataset: Dataset, trial: int, model: Model
+    store: Store, header: StudyHeader, dataset: Dataset, trial: int, model: "Model"
 ) -> HoldOut:
     """Predict the held-out rows with a trial's model, as `predict` would, and store the result."""
     held, last = held_rows(store), last_score(store)

@@ -5,6 +5,7 @@ import runpy
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -37,6 +38,26 @@ def test_search_prints_one_document_and_show_repeats_it(work):
     for part in ("Synthetic", "feature count buys", "logistic regression", f"{auc['value']:.3f}"):
         assert part in text
     assert found["study"] in run_cli("list", cwd=folder).stdout
+
+
+def test_a_hold_out_and_a_marker_are_shown_and_compare_prints_one_document(work):
+    folder, found, _ = work
+    validated = "--hold-out", 0.25, "--baseline", "amh", "--storage", "held.db"
+    text = run_cli(*SEARCH, "--trials", 1, *validated, cwd=folder).stdout
+    for part in ("135 held-out rows", '"AMH(ng/mL)" counts as positive at', "criteria by which"):
+        assert part in text
+    names = found["study"], found["study"]
+    compared = json.loads(run_cli("compare", *names, "--json", cwd=folder).stdout)
+    assert (compared["first"], compared["second"]) == names
+    assert compared["difference"]["roc_auc"] == {"value": 0, "low": 0, "high": 0}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_output_that_cannot_be_written_is_one_message(work):
+    command = [sys.executable, "-m", "pcos_automl", "list", "--json"]
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(command, cwd=work[0], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
 
 
 def test_predict_needs_only_the_listed_columns_and_names_an_absent_one(work):
