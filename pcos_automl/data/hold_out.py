@@ -4,11 +4,11 @@ import hashlib
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from pcos_automl.data.dataset import Finding
 from pcos_automl.errors import DataError
 from pcos_automl.measures.arrays import Floats, Ints, Mask
+from pcos_automl.measures.outcome.drift import first_seen
 
 FEWEST_OF_A_CLASS = 5
 # Patients of one date stay together, so few dates may not come near the share that was asked for.
@@ -72,13 +72,13 @@ def _at_random(share: float, labels: Ints, groups: Ints, seed: int) -> Mask:
 
 def _latest(share: float, groups: Ints, dates: Floats) -> Mask:
     """The patients who were first seen last. One without any date is never among them."""
-    first_seen = pd.Series(dates).groupby(groups).min().to_numpy()
-    rows_by_date = pd.Series(np.bincount(groups)).groupby(first_seen).sum()
-    shares = rows_by_date.to_numpy()[::-1].cumsum()[::-1] / len(groups)
+    earliest = first_seen(dates, groups)
+    days, rows = np.unique(earliest[groups][~np.isnan(earliest[groups])], return_counts=True)
+    shares = rows[::-1].cumsum()[::-1] / len(groups)
     cut = int(np.abs(shares - share).argmin())
     if cut == 0 or abs(shares[cut] - share) > _LARGEST_MISS:
         raise DataError(
             f"No date divides the patients near --hold-out {share:g}: the nearest keeps back "
             f"{shares[cut]:.0%} of the rows. Give another share, or a column of finer dates."
         )
-    return np.asarray(first_seen >= rows_by_date.index[cut])
+    return np.asarray(earliest >= days[cut])

@@ -13,7 +13,6 @@ from pcos_automl.data.matching import agreeing_columns
 from pcos_automl.errors import StudyError
 from pcos_automl.space.definition import Space, bundled_spaces
 from pcos_automl.study.header import StudyHeader, changed_options
-from pcos_automl.study.missed_leaks import missed_leaks
 from pcos_automl.study.study import Study, mismatch
 
 SpaceSource: TypeAlias = str | Path | Mapping[str, Any]
@@ -42,6 +41,9 @@ def require_same_command(
     study: Study, given: StudyHeader, dataset: Dataset, space: SpaceSource
 ) -> None:
     """Refuse a search that is not the one that began the study, or that now finds it to leak."""
+    # Imported here because it loads pandas and the readers, which listing studies can do without.
+    from pcos_automl.study.missed_leaks import missed_leaks
+
     header, stored = study.header, study.store.dataset()
     # The scheme of folds is no option: each release has its own.
     changed = [o for o in changed_options(header.settings, given.settings) if o != "--scheme"]

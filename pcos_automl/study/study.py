@@ -24,7 +24,6 @@ from pcos_automl.study.database import Database
 from pcos_automl.study.drift import study_drift
 from pcos_automl.study.header import StudyHeader, changed_options
 from pcos_automl.study.hold_out import HoldOut, last_score, store_held_rows
-from pcos_automl.study.missed_leaks import with_missed_leaks
 from pcos_automl.study.store import Store, create_tables, fingerprint, study_names
 
 
@@ -49,8 +48,12 @@ class Study:
 
     @cached_property
     def dataset(self) -> Dataset:
-        stored = self.store.dataset()
-        return with_missed_leaks(stored, self.header.data_options) if self.is_format_1 else stored
+        if not self.is_format_1:
+            return self.store.dataset()
+        # Imported here because it loads pandas and the readers.
+        from pcos_automl.study.missed_leaks import with_missed_leaks
+
+        return with_missed_leaks(self.store.dataset(), self.header.data_options)
 
     @cached_property
     def trials(self) -> list[Trial]:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.intervals import Interval, bootstrap, performance, refit_widening
@@ -81,14 +80,14 @@ def check_drift(
     hold their cases and controls in blocks.
     """
     times = np.arange(len(groups), dtype=float) if dates is None else dates
-    times = pd.Series(times).groupby(groups).transform("min").to_numpy()
+    times = first_seen(times, groups)[groups]
     usable = ~np.isnan(times) & ~predictions.withheld
     predictions, times = predictions.take(usable), times[usable]
     patient = np.unique_inverse(groups[usable])[1]
     first_rows = np.unique(patient, return_index=True)[1]
     outcome = np.round(np.bincount(patient, predictions.labels) / np.bincount(patient))
     place, by_outcome = _places(times[first_rows], outcome, may_be_sorted=dates is None)
-    cuts = [place <= cut for cut in CUTS]
+    cuts = [place < cut for cut in CUTS]
     cuts = [cut for cut in cuts if _is_populated(cut, outcome)]
     if not cuts:
         reason = "no cut leaves enough patients of both outcomes on each side"
@@ -111,13 +110,30 @@ def check_drift(
     return min(results, key=lambda drift: (not drift.found, drift.p_value))
 
 
+def first_seen(dates: Floats, groups: Ints) -> Floats:
+    """Each patient's earliest date; NaN for one who has none."""
+    earliest = np.full(groups.max() + 1, np.nan)
+    np.fmin.at(earliest, groups, dates)
+    return earliest
+
+
+def _share_below(values: Floats, others: Floats) -> Floats:
+    """For each value, the share of `others` below it. A tie counts as half."""
+    ordered = np.sort(others)
+    below = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
+    return np.asarray(below / (2 * len(ordered)))
+
+
 def _places(times: Floats, outcome: Floats, *, may_be_sorted: bool) -> tuple[Floats, bool]:
     """Each patient's place from 0 to 1: in the cohort, or in her class if that is sorted apart."""
-    place = pd.Series(times).rank(pct=True).to_numpy()
-    early = pd.Series(place <= 0.5).groupby(outcome).mean()
-    if may_be_sorted and not early.between(_SORTED_SHARE, 1 - _SORTED_SHARE).all():
-        return pd.Series(times).groupby(outcome).rank(pct=True).to_numpy(), True
-    return place, False
+    place = _share_below(times, times)
+    classes = [outcome == label for label in np.unique(outcome)]
+    early = [np.mean(place[own] < 0.5) for own in classes]
+    if not may_be_sorted or all(_SORTED_SHARE <= share <= 1 - _SORTED_SHARE for share in early):
+        return place, False
+    for own in classes:
+        place[own] = _share_below(times[own], times[own])
+    return place, True
 
 
 def _is_populated(cut: Mask, outcome: Floats) -> bool:
@@ -127,13 +143,18 @@ def _is_populated(cut: Mask, outcome: Floats) -> bool:
 
 def _auc_influence(predictions: Predictions) -> Floats:
     """What each row adds to the AUC: its placement value (DeLong 1988), centred in its class."""
-    risks, labels, folds = pd.Series(predictions.risks), predictions.labels, predictions.folds
-    in_fold, in_class = risks.groupby(folds), risks.groupby([folds, labels])
-    others = in_fold.transform("size") - in_class.transform("size")
-    below = (in_fold.rank() - in_class.rank()) / others.where(others > 0)
-    placement = below.where(labels == 1, 1 - below).groupby(labels)
-    centred = placement.transform(lambda values: (values - values.mean()) / len(values))
-    return np.asarray(centred.fillna(0.0))
+    risks, positive = predictions.risks, predictions.labels == 1
+    placement = np.full(len(risks), np.nan)
+    for fold in np.unique(predictions.folds):
+        cases, controls = ((predictions.folds == fold) & own for own in (positive, ~positive))
+        if cases.any() and controls.any():
+            placement[cases] = _share_below(risks[cases], risks[controls])
+            placement[controls] = 1 - _share_below(risks[controls], risks[cases])
+    influence = np.zeros(len(risks))
+    for own in (positive, ~positive):
+        if (placed := own & ~np.isnan(placement)).any():
+            influence[placed] = (placement[placed] - placement[placed].mean()) / placed.sum()
+    return influence
 
 
 def _scan(values: Floats, cuts: list[Mask], strata: Floats) -> tuple[float, Mask]:
