@@ -21,8 +21,8 @@ COHORTS, PATIENTS, TRIALS = 20, 500, 13
 DESIGNS: dict[str, tuple[int, float, dict[str, Any]]] = {
     "logistic-200-weak": (200, 0.4, {"space": "logistic"}),
     "logistic-540-strong": (540, 1.0, {"space": "logistic"}),
-    "readable-200-strong": (200, 1.0, {"space": "quick", "choose": "readable"}),
-    "readable-540-weak": (540, 0.4, {"space": "quick", "choose": "readable"}),
+    "readable-200-strong": (200, 1.0, {"choose": "readable"}),
+    "readable-540-weak": (540, 0.4, {"choose": "readable"}),
 }
 
 

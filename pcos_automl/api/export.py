@@ -33,6 +33,6 @@ def export_model(
         if trial is not None:
             raise OptionError("Give --trial or --choose, not both.")
     require_free(Path(folder), force=force)
-    model = fit_trial(study, study.chosen(choose) if trial is None else study.trial(trial))
+    model = fit_trial(study, study.chosen(choose) if trial is None else study.trial(trial), choose)
     save_model(model, study.dataset, folder, force=force)
     return model

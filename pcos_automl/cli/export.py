@@ -42,20 +42,29 @@ def export(
 def announce(model: "Model", folder: Path, *, as_json: bool) -> None:
     """Say what was written."""
     from pcos_automl.cli.output import out, print_json
+    from pcos_automl.model import statements
+    from pcos_automl.model.calculator.page import PAGE
+    from pcos_automl.model.calculator.terms import TERMS
+    from pcos_automl.model.card import calculator_note
 
-    manifest, features = model.manifest, model.features
+    manifest = model.manifest
+    features = list(dict.fromkeys(column.feature for column in manifest.schema.columns))
+    note = calculator_note(manifest, additive=(folder / TERMS).exists())
     if as_json:
         facts = {
             "study": manifest.origin.study or None,
             "trial": manifest.origin.trial,
             "features": features,
             "threshold": manifest.threshold,
+            "calculator": str(folder / PAGE) if (folder / PAGE).exists() else None,
+            "calculator_note": note,
         }
         print_json({"model": str(folder), **facts, "caveats": manifest.caveats})
         return
     out.print(f"Wrote {folder}: {manifest.recipe.describe()}")
     out.print(f"It needs: {manifest.recipe.list_features(features)}")
-    if not manifest.origin.estimate:
+    if not manifest.expected:
         out.print("No estimate of performance applies to this model.")
-    for caveat in manifest.caveats:
-        out.print(caveat)
+    out.print(note)
+    for sentence in (*statements.criteria(manifest), *manifest.caveats):
+        out.print(sentence)

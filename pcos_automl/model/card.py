@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from pcos_automl.components.registry import LEARNERS
 from pcos_automl.data.schema import Column
 from pcos_automl.measures.outcome.metrics import METRICS
 from pcos_automl.model import statements
@@ -21,7 +22,7 @@ _COLUMN_HEADERS = ("Column", "Unit", "Values", "Counts as not measured", "Option
 def model_card(model: Model, calculator: Calculator | None) -> str:
     manifest = model.manifest
     sections = {
-        "Population": _paragraphs(_population(manifest)),
+        "Population": _population(manifest),
         "Recalibration": _paragraphs(statements.recalibrations(manifest)),
         "Performance to expect": _performance(manifest),
         "Columns": _columns(manifest),
@@ -33,7 +34,10 @@ def model_card(model: Model, calculator: Calculator | None) -> str:
     blocks = [
         "# Model card",
         statements.RESEARCH_ONLY,
-        *(f"**{markdown_text(caveat)}**" for caveat in statements.caveats(manifest)),
+        *(
+            f"**{markdown_text(caveat)}**"
+            for caveat in (*manifest.caveats, *statements.criteria(manifest))
+        ),
         markdown_text(
             f"It gives the risk that {target.name} is {' or '.join(target.positive)}. "
             + statements.decision(manifest)
@@ -50,10 +54,10 @@ def _paragraphs(texts: Iterable[str]) -> list[str]:
 
 
 def _population(manifest: Manifest) -> Iterator[str]:
-    yield statements.fitted_on(manifest)
+    yield markdown_text(statements.fitted_on(manifest))
     yield (
         "Where the outcome is rarer or commoner than that, the risks are too high or too low, and "
-        "the command recalibrate corrects them."
+        "`pcos-automl recalibrate` corrects them."
     )
 
 
@@ -66,8 +70,9 @@ def _performance(manifest: Manifest) -> Iterator[str]:
         yield markdown_table(("Measure", "Estimate (95% interval)"), rows)
     elif not original:
         yield (
-            "There is no estimate for this model: an estimate holds only for a pipeline that one "
-            "of a study's rules chose. `pcos-automl evaluate` measures it on an outside cohort."
+            "There is no cross-validated estimate for this model: one holds only for a pipeline "
+            "that a rule chose, in a study that made its estimate. `pcos-automl evaluate` measures "
+            "it on an outside cohort."
         )
     if original and remeasured:
         yield "The study's own estimate was for the former population, and no longer applies."
@@ -122,29 +127,38 @@ def _column_row(column: Column) -> tuple[str, ...]:
 
 def _use(manifest: Manifest, calculator: Calculator | None) -> Iterator[str]:
     yield "    pcos-automl predict THIS_FOLDER patients.csv -o risks.csv"
-    if calculator and calculator.fits_a_form:
-        yield (
-            "calculator.html (in a browser) and calculator.xlsx (in a spreadsheet) give the same "
-            "risks without Python, and each works alone. terms.csv is the model as a table."
-        )
-    elif calculator:
-        yield f"terms.csv is the model as a table. {too_long_for_a_form(calculator)}"
-    elif manifest.origin.readable:
-        yield markdown_text(manifest.origin.readable).replace("\\`", "")
+    # Between backticks stands a command, which is safe in an indented block of its own.
+    before, _, rest = calculator_note(manifest, additive=bool(calculator)).partition("`")
+    command, _, after = rest.rpartition("`")
+    yield markdown_text(before)
+    if command:
+        yield from (f"    {' '.join(command.split())}", markdown_text(after))
     if calculator and calculator.variation:
         yield f"`--interval` adds an interval to each risk. {statements.INTERVAL_MEANING}"
-    steps = (*manifest.recipe.learners, manifest.recipe.meta)
-    if any(step.name in ("knn", "svm") for step in steps):
+    if any(LEARNERS[learner.name].keeps_rows for learner in manifest.recipe.learners):
         yield (
             "**A learner of this pipeline keeps values of training rows, because it predicts from "
             "them. Treat this folder as patient data.**"
         )
 
 
-def too_long_for_a_form(calculator: Calculator) -> str:
-    return (
-        f"A calculator takes at most {MOST_INPUTS} columns, and this model has "
-        f"{len(calculator.equation.terms)}: search with --max-features for a shorter one."
+def calculator_note(manifest: Manifest, *, additive: bool) -> str:
+    """Which calculators a model has, or how to get them."""
+    columns = len(manifest.schema.columns)
+    if columns > MOST_INPUTS and (additive or manifest.recipe.additive):
+        table = "terms.csv is the model as a table. " if additive else ""
+        return (
+            f"{table}A calculator takes at most {MOST_INPUTS} columns, and this model has "
+            f"{columns:,}. Search with --max-features for a shorter one."
+        )
+    if additive:
+        return (
+            "calculator.html (in a browser) and calculator.xlsx (in a spreadsheet) give its risks "
+            "without Python, and each works alone. terms.csv is the model as a table."
+        )
+    return manifest.origin.readable or (
+        "This model is not additive, so it has no calculator. A search with --choose readable "
+        "finds one that is, and estimates its performance."
     )
 
 

@@ -9,6 +9,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from pcos_automl.components.preparer import Preparer, source_columns
+from pcos_automl.components.registry import LEARNERS
 from pcos_automl.components.scalers import IQRClipper
 from pcos_automl.data.schema import Column
 from pcos_automl.measures.arrays import Floats
@@ -19,7 +20,7 @@ from pcos_automl.pipeline.classifier import RecipeClassifier
 HEADERS = ("Column", "Value", "Coefficient", "Clip at least", "Clip at most")
 # The work of describing a model grows with the square of its columns.
 MOST_TERMS = 1000
-_LEARNERS = (["logistic"], ["additive"])
+_NEGLIGIBLE = 1e-12
 _CHECKED_PATIENTS, _TOLERANCE = 50, 1e-8
 
 
@@ -49,6 +50,11 @@ class Term:
     def allowed(self) -> Floats:
         """The only values that the column takes; none for a measurement."""
         return np.array([level.value for level in self.column.allowed])
+
+    @property
+    def is_line(self) -> bool:
+        """Whether one coefficient says it all."""
+        return len(self.slopes) == 1 and not self.column.allowed
 
     def pieces(self, values: Floats) -> Floats:
         """How far each value lies from the typical one, within each stretch between knots."""
@@ -86,10 +92,10 @@ class Equation:
         """What the coefficients of `rows` are added to."""
         total = self.baseline
         for term in self.terms:
-            if term.column.allowed:
+            if term.is_line:
+                total -= np.clip(term.typical, *term.knots) * term.slopes[0]
+            elif term.column.allowed:
                 total += term.log_odds(term.allowed)[0]
-            else:
-                total -= np.clip(term.typical, term.knots[:-1], term.knots[1:]) @ term.slopes
         return float(total)
 
     def instructions(self) -> list[str]:
@@ -100,10 +106,22 @@ class Equation:
             for column in (term.column for term in self.terms)
             if (ratio := column.ratio)
         ]
+        steps = [f"Start from the intercept, {_number(self.intercept)}."]
+        if any(term.is_line for term in self.terms):
+            steps.append(
+                'For a measurement "per unit", clip the value to its bounds, and add it times the '
+                "coefficient."
+            )
+        if any(not term.is_line and not term.column.allowed for term in self.terms):
+            steps.append(
+                'For a measurement with coefficients "at" several values, add the one that lies on '
+                "the straight line between the two around the patient's; beyond the ends, the "
+                "end's."
+            )
+        if any(term.column.allowed for term in self.terms):
+            steps.append("For a coded column, add the coefficient of the patient's value.")
         return [
-            f"Start from the intercept, {_number(self.intercept)}. For each line of a measurement, "
-            "clip the patient's value to the line's bounds, and add it times the coefficient. For "
-            "each other column, add the coefficient of the patient's value.",
+            " ".join(steps),
             "The risk is 1 / (1 + exp(-sum)), and it is positive at or above the threshold, "
             f"{_number(self.threshold)}.",
             *derived,
@@ -117,13 +135,15 @@ class Equation:
         """The table under `HEADERS`."""
         for term in self.terms:
             name = term.column.name
-            if levels := term.column.allowed:
+            if term.is_line:
+                yield name, "per unit", *map(_number, (*term.slopes, *term.knots))
+            elif levels := term.column.allowed:
                 log_odds = term.log_odds(term.allowed)
                 for level, coefficient in zip(levels, log_odds - log_odds[0], strict=True):
                     yield name, level.shown, _number(coefficient), "", ""
-                continue
-            for numbers in zip(term.slopes, term.knots[:-1], term.knots[1:], strict=True):
-                yield name, "per unit", *map(_number, numbers)
+            else:
+                for knot, coefficient in zip(term.knots, term.log_odds(term.knots), strict=True):
+                    yield name, f"at {_number(knot)}", _number(coefficient), "", ""
 
 
 def _number(value: float) -> str:
@@ -145,11 +165,12 @@ def classifier_equation(classifier: RecipeClassifier, columns: Sequence[Column])
     """
     pipeline = classifier.pipeline_
     panel, combiner = pipeline["learners"], pipeline["combine"]
-    names = [learner.name for learner in panel.learners]
-    if combiner.models_ or names not in _LEARNERS or len(columns) > MOST_TERMS:
+    additive = [LEARNERS[learner.name].additive for learner in panel.learners]
+    if combiner.models_ or additive != [True] or len(columns) > MOST_TERMS:
         return None
     scaling = _scaling(pipeline["prepare"])
-    if scaling is None or (names == ["additive"] and "project" in pipeline.named_steps):
+    bends_components = "project" in pipeline.named_steps and hasattr(panel.models_[0], "knots_")
+    if scaling is None or bends_components:
         return None
     knots = _knots(panel.models_[0], scaling, columns)
     medians = [column.spread.median if column.spread else np.nan for column in columns]
@@ -217,6 +238,8 @@ def _knots(learner: Any, scaling: _Scaling, columns: Sequence[Column]) -> list[F
         elif hasattr(learner, "knots_"):
             bends = (learner.knots_[prepared[at]] - scaling.shift[at]) / scaling.scale[at]
             inside = np.unique(np.clip(bends, *bounds))
+            # Knots that differ only by rounding would give a slope of noise.
+            inside = inside[np.diff(inside, prepend=-np.inf) > _NEGLIGIBLE * np.ptp(inside)]
             found.append(inside if len(inside) > 1 else bounds)
         else:
             found.append(bounds)

@@ -2,8 +2,9 @@
 
 import re
 
+from pcos_automl.data.criteria import criteria_note
 from pcos_automl.data.dataset import Dataset
-from pcos_automl.data.infer.labels import YES, answer
+from pcos_automl.data.infer.labels import NO, YES, answer
 from pcos_automl.data.infer.parsing import value_key
 from pcos_automl.data.wording import counted
 from pcos_automl.measures.outcome.metrics import METRICS
@@ -26,9 +27,10 @@ def percent(share: float) -> str:
 def title(manifest: Manifest) -> str:
     """Such as "Risk of PCOS", or "Risk that Diagnosis is malignant"."""
     target = manifest.schema.target
-    if [answer(value_key(label)) for label in target.positive] == [YES] and not any(
-        value_key(label) == "2" for label in target.negative
-    ):
+    answers = [
+        {answer(value_key(own)) for own in side} for side in (target.negative, target.positive)
+    ]
+    if answers == [{NO}, {YES}]:
         return f"Risk of {_YES_NO.sub('', target.name)}"
     return f"Risk that {target.name} is {' or '.join(target.positive)}"
 
@@ -42,9 +44,10 @@ def population(dataset: Dataset) -> str:
     return f"{size}{sites}, with the outcome in {positives:,} ({positives / rows:.0%})"
 
 
-def caveats(manifest: Manifest) -> list[str]:
-    """What must be read before any figure."""
-    return list(manifest.caveats)
+def criteria(manifest: Manifest) -> list[str]:
+    """Which of the columns are diagnostic criteria, if any are."""
+    note = criteria_note(manifest.schema, (column.name for column in manifest.schema.columns))
+    return [note] if note else []
 
 
 def fitted_on(manifest: Manifest) -> str:
@@ -101,8 +104,12 @@ def about(manifest: Manifest, *, has_interval: bool) -> list[str]:
     if figures:
         said.append(
             f"{'; '.join(figures)}. These figures, with 95% intervals, come from "
-            f"{source_of_figures(manifest)}. MODEL_CARD.md has the details."
+            f"{source_of_figures(manifest)}."
         )
+        if not any(change.performance for change in manifest.recalibrations):
+            before = "Before the recalibration: " if manifest.recalibrations else ""
+            said.append(before + " ".join(manifest.origin.verdicts))
     else:
         said.append("No estimate of its performance on new patients applies.")
+    said += criteria(manifest)
     return [*said, INTERVAL_MEANING] if has_interval else said

@@ -1,15 +1,26 @@
-"""From a study's trial to a fitted model."""
+"""From a study's trial to a fitted model, with what the study knows of it."""
 
+import shlex
+
+from pcos_automl.data.wording import counted, listed, quoted
+from pcos_automl.measures.outcome.metrics import METRICS
 from pcos_automl.model.fitted import Model, fit_model
 from pcos_automl.model.manifest import Origin
+from pcos_automl.search.choice import RULES, eligible
 from pcos_automl.search.estimate import Estimate
 from pcos_automl.search.trial import Trial
 from pcos_automl.study.study import Study
 
+_READABLE = "readable"
+_MOST_NAMED = 30
 
-def fit_trial(study: Study, trial: Trial) -> Model:
-    """Refit a trial's recipe on all rows. The study's estimate goes only with its own choice."""
-    estimate = study.estimate if trial.number == study.chosen().number else None
+
+def fit_trial(study: Study, trial: Trial, rule: str | None = None) -> Model:
+    """Refit a trial's recipe on all rows. It carries the estimate of the `rule` that chose it.
+
+    By default that is the study's own rule, or else the first that chooses this trial.
+    """
+    estimate = _estimate(study, rule or _rule_choosing(study, trial))
     origin = Origin(
         study.name,
         trial.number,
@@ -17,11 +28,73 @@ def fit_trial(study: Study, trial: Trial) -> Model:
         study.header.data_options,
         stability=trial.stability.corrected if trial.stability else None,
         estimate=estimate.metrics if estimate else None,
-        verdicts=_verdicts(estimate, study.settings.metric) if estimate else (),
+        verdicts=tuple(_verdicts(study, trial, estimate)),
+        selection=tuple(_selection(trial, estimate)),
+        readable="" if trial.recipe.additive else _readable(study, estimate),
     )
     return fit_model(trial.recipe, study.dataset, origin)
 
 
-def _verdicts(estimate: Estimate, metric: str) -> tuple[str, ...]:
-    design = f"The estimate comes from {estimate.design()}."
-    return design, *estimate.caveats(), estimate.verdict(metric), estimate.sample_verdict()
+def _rule_choosing(study: Study, trial: Trial) -> str | None:
+    for rule in (study.header.goal.choose, *RULES):
+        if eligible(study.trials, rule) and study.chosen(rule).number == trial.number:
+            return rule
+    return None
+
+
+def _estimate(study: Study, rule: str | None) -> Estimate | None:
+    return study.estimate.for_rule(rule) if study.estimate and rule else None
+
+
+def _verdicts(study: Study, trial: Trial, estimate: Estimate | None) -> list[str]:
+    """What goes beside the figures. A drift is the cohort's, and the hold-out is one model's."""
+    said = []
+    if estimate:
+        said += [
+            f'The estimate is of the rule "{estimate.choose}", from {estimate.design()}.',
+            *estimate.caveats(),
+            estimate.verdict(study.settings.metric),
+            estimate.sample_verdict(),
+        ]
+    if trial.number == study.chosen().number:
+        said += [study.hold_out.describe()] if study.hold_out else []
+        said += study.validation_caveats
+    elif study.drift and study.drift.found:
+        said.append(f"Of the study's own choice of model: {study.drift.describe()}")
+    return said
+
+
+def _selection(trial: Trial, estimate: Estimate | None) -> list[str]:
+    if estimate is None:
+        return []
+    said = [estimate.agreement_verdict()]
+    if estimate.agreement is not None and trial.recipe.backbone is None:
+        counts = (f"{quoted(name)} {estimate.times_chosen(name)}" for name in trial.features)
+        shown = listed(counts, len(trial.features), _MOST_NAMED)
+        said.append(f"How many of them chose each of this model's columns: {shown}.")
+    return said
+
+
+def _readable(study: Study, estimate: Estimate | None) -> str:
+    """How to get a model that has a calculator, and what that would cost."""
+    lacks = "This model is not additive, so it has no calculator."
+    if not eligible(study.trials, _READABLE):
+        return (
+            f"{lacks} The study completed no additive model, so the cost of one is not known. "
+            "Search again with --choose readable, in the default space or with --space logistic."
+        )
+    command = f"pcos-automl export {shlex.quote(study.name)} --choose {_READABLE} -o NEW_FOLDER"
+    columns = counted(len(study.chosen(_READABLE).features), "column")
+    return f"{lacks} To get one, on {columns}: `{command}` {_cost(study, estimate)}"
+
+
+def _cost(study: Study, estimate: Estimate | None) -> str:
+    readable = _estimate(study, _READABLE)
+    if readable is None:
+        return "The study has no estimate for it, so its cost in performance is not known."
+    said = []
+    for name in ("roc_auc", "log_loss"):
+        against = f" against this model's {estimate.metrics[name].value:.3f}" if estimate else ""
+        said.append(f"{METRICS[name].title} {readable.metrics[name].value:.3f}{against}")
+    shorter = ", by searches shorter than the study" if readable.shorter else ""
+    return f"That model's estimate on held-out rows{shorter}: {'; '.join(said)}."

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.special import stdtrit
 
 from pcos_automl.errors import ModelError
@@ -26,7 +27,9 @@ INTERVAL = "interval.json"
 LEVEL = 0.95
 # One typing error in a column that the model lacks must not widen every patient's interval.
 _CAPPED_AT_QUANTILE = 0.98
-_ROWS_AT_ONCE = 50_000
+# A slope for each of a curve's many pieces would rest on a patient or two.
+_STRETCHES = 4
+_ROWS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,8 @@ def measure_variation(
     """The variation of an equation that was fitted on these rows."""
     log_odds = np.column_stack([refit.calibrated_log_odds(labels) for refit in refits])
     departures = log_odds - found.log_odds(values)[:, None]
-    design = np.column_stack([np.ones(len(values)), found.pieces(values)])
+    stretches = block_diag(*(_stretches(len(term.slopes)) for term in found.terms))
+    design = np.column_stack([np.ones(len(values)), found.pieces(values) @ stretches])
     sizes = np.linalg.norm(design, axis=0)
     sizes[sizes == 0] = 1
     fit = np.linalg.lstsq(design / sizes, departures, rcond=1e-8)[0] / sizes[:, None]
@@ -84,12 +88,18 @@ def measure_variation(
     remainder += sum(1 / len(np.unique(groups[labels == label])) for label in (0, 1))
     slope = found.calibration[1]
     ends = np.cumsum([len(term.slopes) for term in found.terms])[:-1]
-    by_term = np.split(fit[1:] / slope, ends)
+    by_term = np.split(stretches @ fit[1:] / slope, ends)
     return Variation(
         tuple((fit[0] / slope).tolist()),
         tuple(tuple(map(tuple, own.tolist())) for own in by_term),
         float(remainder / slope**2),
     )
+
+
+def _stretches(pieces: int) -> Floats:
+    """Which of a few stretches each piece of a curve lies in. A stretch's pieces share a slope."""
+    count = min(pieces, _STRETCHES)
+    return np.eye(count)[np.arange(pieces) * count // pieces]
 
 
 def risk_interval(found: Equation, variation: Variation) -> RiskInterval:

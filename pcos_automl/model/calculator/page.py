@@ -29,7 +29,7 @@ def page(calculator: Calculator, form: Form) -> bytes:
     text = templates.get_template("calculator.html").render(
         title=statements.title(manifest),
         research_only=statements.RESEARCH_ONLY,
-        caveats=statements.caveats(manifest),
+        caveats=manifest.caveats,
         about=statements.about(manifest, has_interval=form.interval is not None),
         form=form,
         description=to_plain(form),

@@ -41,7 +41,7 @@ def workbook(calculator: Calculator, form: Form) -> bytes:
             row.table(f"choices_{at}", [choice.shown for choice in own.choices])
     about = [
         statements.RESEARCH_ONLY,
-        *statements.caveats(manifest),
+        *manifest.caveats,
         _INSTRUCTIONS,
         *statements.about(manifest, has_interval=form.interval is not None),
     ]
