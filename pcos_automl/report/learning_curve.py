@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from pcos_automl.colours import BLUE
 from pcos_automl.data.audit.findings import FEWEST_PATIENTS
 from pcos_automl.engine.lanes import open_lanes
 from pcos_automl.engine.scheduler import Scheduler, TaskError
@@ -27,6 +25,7 @@ from pcos_automl.pipeline.recipe import Recipe
 from pcos_automl.pipeline.tasks import Workbench
 from pcos_automl.report.canvas import Chart
 from pcos_automl.report.document import Gallery, Paragraph, Part, Row, Tabulation
+from pcos_automl.report.performance_charts import plot_aucs
 from pcos_automl.search.choice import choose
 from pcos_automl.search.nesting import outer_plans
 from pcos_automl.study.study import Study
@@ -39,7 +38,7 @@ _PARTS, _SIZES = 8, (1, 2, 4, 8)
 class LearningCurve:
     """The AUC for each mean number of training rows, and the `gain` from the last doubling."""
 
-    aucs: dict[int, Interval]
+    aucs: dict[float, Interval]
     gain: Interval
 
 
@@ -51,13 +50,15 @@ def learning_curve(study: Study) -> LearningCurve | None:
     dataset, estimate = study.dataset, study.estimate
     assert estimate
     ours = study.store.predictions()[0]
-    plans = outer_plans(dataset, study.settings.seed)
-    recipes = [
+    plans = outer_plans(dataset, study.settings.seed, study.settings.scheme)
+    # A format 1 estimate did not keep them.
+    recipes = list(estimate.outer_recipes) or [
         choose(study.store.trials(fold)[:trials], estimate.choose).recipe
         for fold, trials in enumerate(estimate.outer_trials)
     ]
     groups, widening = dataset.groups[~ours.withheld], refit_widening(len(plans))
-    aucs, draws = {}, []
+    aucs: dict[float, Interval] = {}
+    draws = []
     with open_lanes(Workbench(dataset), None, None) as lanes:
         for size in reversed(_SIZES):
             trains = [_first_parts(plan, size) for plan in plans]
@@ -123,21 +124,13 @@ def learning_parts(curve: LearningCurve | None) -> list[Part]:
         "with equal weights, so the last AUC can differ a little from the estimate."
     )
     caption = "AUC on the outer folds, with 95% intervals, by the mean number of training rows."
+    draw = partial(plot_aucs, aucs=curve.aucs, across="Training rows")
     rows = [Row([size, auc]) for size, auc in curve.aucs.items()]
     return [
         Paragraph(
             f"Going from {half:,} to {whole:,} training rows changed the AUC by {curve.gain}. "
             f"{verdict}"
         ),
-        Gallery([Chart("learning_curve", "Learning curve", caption, partial(_draw, curve))]),
+        Gallery([Chart("learning_curve", "Learning curve", caption, draw)]),
         Tabulation("learning_curve", "AUC by training size", ["Rows", "AUC"], rows, method, 3),
     ]
-
-
-def _draw(curve: LearningCurve, figure: Figure) -> None:
-    axes, sizes, aucs = figure.subplots(), list(curve.aucs), curve.aucs.values()
-    axes.plot(sizes, [auc.value for auc in aucs], "o-", color=BLUE)
-    axes.vlines(sizes, [auc.low for auc in aucs], [auc.high for auc in aucs], color=BLUE)
-    axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
-    axes.set(xlabel="Training rows", ylabel="Held-out AUC", xlim=(0, 1.08 * sizes[-1]))
-    axes.grid()

@@ -2,16 +2,20 @@
 
 import numpy as np
 
-from pcos_automl.components.registry import AVERAGE, NONE
+from pcos_automl.components.registry import NONE
 from pcos_automl.data.dataset import TABLE
 from pcos_automl.data.wording import counted
 from pcos_automl.measures.outcome.metrics import METRICS
-from pcos_automl.pipeline.plan import SCHEME
 from pcos_automl.report.cohort import missing_data
 from pcos_automl.report.curves import KNOTS
 from pcos_automl.report.performance import LEADING, withheld
 from pcos_automl.report.predictors import feature_names, predictors_in_words
-from pcos_automl.report.procedure import choice_in_words, proposals_in_words
+from pcos_automl.report.procedure import (
+    choice_in_words,
+    comparator_in_words,
+    proposals_in_words,
+    stability_in_words,
+)
 from pcos_automl.report.prose import in_a_sentence, joined, outcome
 from pcos_automl.report.selected import SelectedPipeline
 from pcos_automl.report.subject import Subject
@@ -63,19 +67,18 @@ def _search(subject: Subject) -> dict[str, str]:
         + " from the space in the appendix. "
         + proposals_in_words(study),
         "folds": f"Pipelines were scored by their {in_a_sentence(METRICS[settings.metric].title)} "
-        f"in stratified {SCHEME.folds}-fold cross-validation, with {together}every step fitted "
-        "on the training folds only.",
+        f"in stratified {settings.scheme.folds}-fold cross-validation, with {together}every step "
+        "fitted on the training folds only.",
+        "stability": stability_in_words(study),
         "choice": choice_in_words(study),
     }
-    if settings.stability and any(trial.recipe.selects for trial in study.trials):
-        said["stability"] = (
-            "A second objective was the Jensen-Shannon stability [@stability] of the selected "
-            "predictors between disjoint halves of the cohort, corrected for chance and averaged "
-            f"over {SCHEME.half_splits} splits."
-        )
+    if settings.prices:
+        said["price"] = "A further objective was the price of the tests that a pipeline needs."
     limits = []
     if settings.max_features:
         limits.append(f"had at most {counted(settings.max_features, 'predictor')}")
+    if settings.max_price is not None:
+        limits.append(f"had a price of at most {settings.max_price:g}")
     if required := subject.trial.recipe.required:
         limits.append(f"kept {joined(required)}")
     if limits:
@@ -89,16 +92,14 @@ def _model(subject: Subject) -> dict[str, str]:
     rule = "which maximised Youden's index [@youden] on out-of-fold risks"
     if sensitivity := study.settings.sensitivity:
         rule = f"which was set on out-of-fold risks for a sensitivity of {sensitivity:g}"
-    calibrated = ""
-    if recipe.calibration != "none":
-        calibrated = "Risks were calibrated on out-of-fold scores by Platt scaling [@platt]. "
-    stacking = " [@stacking]" if recipe.meta != AVERAGE else ""
+    stacking = " [@stacking]" if pipeline.is_stack else ""
     said = {
         "selection": f"The selected model uses {predictors_in_words(manifest.schema)}"
         + (f", chosen by {selector}." if (selector := pipeline.selector()) else "."),
         "learners": f"It is {pipeline.learners()}{stacking}, refitted on all rows.",
-        "output": f"{calibrated}A risk of {manifest.threshold:.3f} or more, {rule}, is predicted "
-        "positive.",
+        "output": f"{pipeline.calibration()} The threshold for a positive prediction is a risk of "
+        f"{manifest.threshold:.3f}, {rule}.",
+        "reference": pipeline.reference(),
         "preparation": pipeline.preparation(),
         "imputation": pipeline.imputation(),
         "imbalance": pipeline.resampling(),
@@ -159,6 +160,13 @@ def _validation(subject: Subject) -> dict[str, str]:
     size, held = estimate.sample_size, found.ours
     folds = (held.labels[held.folds == fold] for fold in np.unique(held.folds))
     figures = (f"{METRICS[name].title} {estimate.metrics[name]}" for name in LEADING)
+    shorter = agreement = ""
+    if estimate.shorter:
+        shorter = "Those searches were shorter than the one that selected the model."
+    if estimate.agreement is not None:
+        agreement = (
+            "Stability is given as the agreement of the outer models' predictors [@agreement]."
+        )
     return {
         "validation": "Performance was estimated by nested cross-validation [@nested] over "
         f"{estimate.design()}: search, selection, fit and threshold never saw the held-out rows.",
@@ -166,8 +174,9 @@ def _validation(subject: Subject) -> dict[str, str]:
         "measures": "We report the AUC within outer folds, calibration (slope, intercept and a "
         f"restricted cubic spline with {len(KNOTS)} knots [@harrell]), net benefit [@decision] "
         "and measures at the threshold.",
-        "comparator": "The comparator was a ridge logistic regression on all predictors, "
-        "in the same folds.",
+        "comparator": comparator_in_words(subject.study),
+        "shorter": shorter,
+        "agreement": agreement,
         "intervals": "The 95% intervals come from a bootstrap, widened for the overlap of the "
         "training sets [@widening]; those of the AUC and of proportions are no narrower than "
         "their score intervals.",

@@ -1,6 +1,6 @@
 """Charts of predictions for rows that a model never saw, beside a comparator's if there is one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,9 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from sklearn.metrics import confusion_matrix
 
 from pcos_automl.colours import BLUE, GREY, INK, ORANGE
+from pcos_automl.measures.intervals import Interval
 from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.report import curves
 from pcos_automl.report.canvas import HALF, Chart
@@ -165,3 +167,13 @@ def _distribution(predictions: Predictions, figure: Figure) -> None:
         axes.bar(places, 100 * counts / counts.sum(), 0.04 * end, color=colour, label=name)
     axes.set(xlabel="Predicted risk", ylabel="Share of the group (%)")
     _finish(axes, "best", xlim=(0, end), ylim=(0, None))
+
+
+def plot_aucs(figure: Figure, aucs: Mapping[float, Interval], across: str) -> None:
+    """Held-out AUCs and their intervals, against an amount of something."""
+    axes, amounts, figures = figure.subplots(), list(aucs), aucs.values()
+    axes.plot(amounts, [auc.value for auc in figures], "o-", color=BLUE)
+    axes.vlines(amounts, [auc.low for auc in figures], [auc.high for auc in figures], color=BLUE)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.set(xlabel=across, ylabel="Held-out AUC")
+    axes.grid()

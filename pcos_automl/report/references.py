@@ -19,6 +19,13 @@ _REFERENCES = {
     "2003;52:239-281.",
     "decision": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating "
     "prediction models. Medical Decision Making 2006;26:565-574.",
+    "projection": "Piironen J, Paasiniemi M, Vehtari A. Projective inference in high-dimensional "
+    "problems: prediction and feature selection. Electronic Journal of Statistics "
+    "2020;14:2155-2197.",
+    "elastic_net": "Zou H, Hastie T. Regularization and variable selection via the elastic net. "
+    "Journal of the Royal Statistical Society B 2005;67:301-320.",
+    "agreement": "Nogueira S, Sechidis K, Brown G. On the stability of feature selection "
+    "algorithms. Journal of Machine Learning Research 2018;18(174):1-54.",
     "harrell": "Harrell FE. Regression Modeling Strategies, 2nd edition. Springer, 2015.",
     "riley": "Riley RD, Snell KIE, Ensor J, et al. Minimum sample size for developing a "
     "multivariable prediction model: part II - binary and time-to-event outcomes. "

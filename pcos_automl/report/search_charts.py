@@ -14,6 +14,7 @@ from pcos_automl.measures.outcome.metrics import as_loss
 from pcos_automl.pipeline.stages import STAGES, Stage
 from pcos_automl.report.canvas import HALF, Chart, height_for, name_rows
 from pcos_automl.search.choice import best_by_count, completed, pareto_front
+from pcos_automl.search.objectives import PRICE, STABILITY, Objective
 from pcos_automl.search.trial import Trial, loss_of
 from pcos_automl.study.scores import Frequency, feature_frequencies, score_title
 from pcos_automl.study.study import Study
@@ -23,17 +24,21 @@ _COMPARED = ("selector", "learners", "sampler", "meta")
 
 def choice_charts(study: Study) -> list[Chart]:
     """What the chosen trial was chosen among."""
-    charts = []
-    if study.settings.stability:
+    charts, settings = [], study.settings
+    front = "No trial beats one on the front in every objective."
+    if settings.stability:
         charts.append(
             Chart(
                 "pareto_front",
                 "Search score against stability: the Pareto front",
-                "No trial beats one on the front in both. Stability is how well the selected "
-                "features repeat in another half of the patients: 0 is chance and 1 is perfect.",
-                partial(_front, study),
+                f"{front} Stability is how well the selected features repeat in a separate sample "
+                "of the patients: 0 is chance and 1 is perfect.",
+                partial(_front, study, STABILITY),
             )
         )
+    if settings.prices:
+        draw = partial(_front, study, PRICE)
+        charts.append(Chart("price_front", "Search score against price", front, draw))
     charts.append(
         Chart(
             "feature_count",
@@ -98,23 +103,29 @@ def _scores_by(study: Study, stage: Stage) -> dict[str, list[float]]:
 
 
 def _trade_off(
-    study: Study, axes: Axes, front: Sequence[Trial], across: Callable[[Trial], float]
+    study: Study,
+    axes: Axes,
+    front: Sequence[Trial],
+    across: Callable[[Trial], float],
+    style: str = "o-",
 ) -> None:
     def points(trials: Sequence[Trial]) -> tuple[list[float], list[float]]:
         return [across(trial) for trial in trials], _scores(study, trials)
 
     axes.plot(*points(completed(study.trials)), ".", color=GREY, alpha=0.6, label="Completed")
-    axes.plot(*points(front), "o-", color=BLUE, markersize=5, label="Unbeaten")
+    axes.plot(*points(front), style, color=BLUE, markersize=5, label="Unbeaten")
     axes.plot(*points([study.chosen()]), "*", color=ORANGE, markersize=14, label="Selected")
     axes.set_ylabel(score_title(study).replace(" (", "\n("))
     axes.grid()
     axes.figure.legend(loc="outside upper right", ncols=3)
 
 
-def _front(study: Study, figure: Figure) -> None:
+def _front(study: Study, objective: Objective, figure: Figure) -> None:
     axes = figure.subplots()
-    _trade_off(study, axes, pareto_front(study.trials), lambda trial: trial.stability_score)
-    axes.set_xlabel("Stability (search score)")
+    # With three objectives the front is a surface, and a line through it would zigzag.
+    style = "o" if len(study.settings.objectives) > 2 else "o-"
+    _trade_off(study, axes, pareto_front(study.trials), objective.value, style)
+    axes.set_xlabel(objective.title.capitalize())
 
 
 def _counts(study: Study, figure: Figure) -> None:

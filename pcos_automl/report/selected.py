@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pcos_automl.components.registry import AVERAGE, NONE
+from pcos_automl.components.registry import LEARNERS, NONE, REFERENCE
 from pcos_automl.measures.arrays import Mask
 from pcos_automl.model.background import training_rows
 from pcos_automl.pipeline.recipe import PROJECTION, Recipe
@@ -38,11 +38,31 @@ class SelectedPipeline:
     def learners(self) -> str:
         """Such as "a weighted average of logistic regression and LightGBM"."""
         learners, (meta,) = self._titles("learners"), self._titles("meta")
-        if self._recipe.meta == AVERAGE:
-            return (
-                f"{meta} of {joined(learners)}" if learners[1:] else f"one learner, {learners[0]}"
-            )
-        return f"a stack of {joined(learners)}, combined on out-of-fold predictions by {meta}"
+        if self.is_stack:
+            return f"a stack of {joined(learners)}, combined on out-of-fold predictions by {meta}"
+        if len(learners) > 1:
+            return f"{meta} of {joined(learners)}"
+        article = "an" if learners[0][0] in "aeiouAEIOUX" else "a"
+        return f"{article} {learners[0].removesuffix(' model')} model"
+
+    @property
+    def is_stack(self) -> bool:
+        return self._recipe.meta.name in LEARNERS
+
+    def reference(self) -> str:
+        if not self._recipe.needs_reference:
+            return ""
+        said = f"The reference model was a {LEARNERS[REFERENCE.name].title} on all candidates"
+        if self._recipe.distilled:
+            return f"{said}, and the additive model was fitted to its risks [@projection]."
+        return f"{said} [@projection]."
+
+    def calibration(self) -> str:
+        combiner = self.subject.model.classifier.pipeline_["combine"]
+        if (combiner.intercept_, combiner.slope_) == (0, 1):
+            return "Its risks were not recalibrated."
+        shrunk = "a shrunken form of " if self._recipe.calibration == "shrunk" else ""
+        return f"Its risks were calibrated on out-of-fold scores by {shrunk}Platt scaling [@platt]."
 
     def imputation(self) -> str:
         model, dataset = self.subject.model, self.subject.study.dataset
@@ -52,7 +72,12 @@ class SelectedPipeline:
             filled.append(f"measurements were filled by {self._titles('imputer')[0]}")
         if gaps[~self._measured].any():
             filled.append("categories were filled with the commonest one")
-        return f"For fitting, missing {' and missing '.join(filled)}." if filled else ""
+        if not filled:
+            return ""
+        return (
+            f"For fitting, missing {' and missing '.join(filled)}. A new patient's risk is "
+            "averaged over the values that an empty cell could hold."
+        )
 
     def preparation(self) -> str:
         columns, said = self.subject.model.manifest.schema.columns, []

@@ -16,7 +16,7 @@ from pcos_automl.search.trial import Trial
 from pcos_automl.study.export import fit_trial
 from pcos_automl.study.study import Study
 
-SELECTED, COMPARATOR = "Selected model", "Logistic regression"
+SELECTED = "Selected model"
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,5 +76,5 @@ class Subject:
         if not self.study.estimate:
             return None
         ours, comparator = self.study.store.predictions()
-        models = {SELECTED: ours, COMPARATOR: comparator}
+        models = {SELECTED: ours, self.study.estimate.comparator_title.capitalize(): comparator}
         return Results.of(models, self.study.dataset.groups, self.study.estimate.metrics)

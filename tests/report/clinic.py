@@ -59,7 +59,7 @@ def fitted(dataset, *learners, **steps):
     return fit_model(Recipe(learners or (LOGISTIC,), **steps), dataset, Origin())
 
 
-def searched(dataset, file, trials=3, estimate="nested", **settings):
+def searched(dataset, file, trials=3, estimate="full", **settings):
     database, goal = Database(file, create=True), Goal(trials, estimate=estimate)
     settings = Settings(load_space(SPACE), **settings)
     begun = begin_study(database, "clinic", dataset, settings, goal, NO_OPTIONS)

@@ -79,7 +79,7 @@ def test_names_stay_text(page):
 
 
 def test_the_reader_gets_a_journals_words_and_no_commands(page):
-    unwanted = r"\s--[a-z]|`|pcos-automl [a-z]+ -|alarm|[Tt]his search|\d points"
+    unwanted = r"\s--[a-z]|`|pcos-automl [a-z]+ -|alarm|less theirs|[Tt]his search|\d points"
     assert not re.findall(unwanted, words(page))
     assert "ward (by the analyst's choice)" in words(page)
 
@@ -95,7 +95,7 @@ def test_the_methods_name_the_model_and_nothing_that_did_not_happen(tmp_path):
     frame = clinic()[[PLANTED, "ward", "sick"]]
     text = said(methods(Subject(searched(read(frame), tmp_path / "s.db", 1, stability=False))))
     assert "The outcome was that sick is 1" in text and PLANTED in text
-    assert "one learner, logistic regression" in text and "presets" in text
+    assert "is a logistic regression model" in text and "presets" in text
     assert not re.findall("imput|filled|stack|Parzen|stability|rebalanced|one-hot|pruned", text)
 
 

@@ -3,20 +3,40 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from pcos_automl.data.wording import named
 from pcos_automl.pipeline.stages import STAGES
-from pcos_automl.report.document import Part, Row, Tabulation
+from pcos_automl.report.document import Paragraph, Part, Row, Tabulation
+from pcos_automl.report.procedure import preset_count, procedure_in_full
 from pcos_automl.report.subject import Subject
 from pcos_automl.space.definition import Range, Value
 
 
 def appendix(subject: Subject) -> list[Part]:
+    study = subject.study
+    parts: list[Part] = [*map(Paragraph, procedure_in_full(study)), _space(subject)]
+    presets = [
+        Row([trial.number, trial.recipe.describe(), ", ".join(trial.default_for)])
+        for trial in study.trials[: preset_count(study)]
+    ]
+    headers = ["Trial", "Pipeline", "Default of the rule"]
+    parts.append(Tabulation("presets", "The preset pipelines", headers, presets))
+    if prices := study.settings.prices:
+        rows = [Row([test, f"{price:g}", named(columns, 30)]) for test, price, columns in prices]
+        parts.append(Tabulation("prices", "The tests", ["Test", "Price", "Needed by"], rows))
+    return parts
+
+
+def _space(subject: Subject) -> Tabulation:
     study, rows = subject.study, []
     for key, stage in STAGES.items():
         trials = Counter(step.name for trial in study.trials for step in trial.recipe.steps(key))
         selected = {step.name: step.params for step in subject.trial.recipe.steps(key)}
+        wish = getattr(study.settings.space.favoured, key, None)
+        favoured = wish if isinstance(wish, list) else [wish]
         for name, settings in study.settings.space.choices(key).items():
             taken = "; ".join(f"{k} = {_value(v)}" for k, v in selected.get(name, {}).items())
-            cells = [stage.title, stage.components[name].title, _settings(settings)]
+            title = stage.components[name].title + (" (favoured)" if name in favoured else "")
+            cells = [stage.title, title, _settings(settings)]
             if name in selected:
                 rows.append(Row([*cells, trials[name], taken or "yes"], "strong"))
             else:
@@ -26,7 +46,7 @@ def appendix(subject: Subject) -> list[Part]:
         "A pipeline takes one option of each stage, and one or more learners. An option with 0 "
         "trials was never tried. An imputer acts only where a value is missing."
     )
-    return [Tabulation("search_space", "The search space", headers, rows, note)]
+    return Tabulation("search_space", "The search space", headers, rows, note)
 
 
 def _settings(settings: Mapping[str, Range | list[Value]]) -> str:

@@ -8,8 +8,9 @@ from pcos_automl.report.subject import Subject
 _PARAGRAPHS = (
     "cohort hold_out candidates scans missing",
     "search limits folds stability price choice",
-    "selection learners imputation preparation imbalance output criteria",
-    "validation withheld comparator marker measures intervals drift sample explanation software",
+    "selection learners reference imputation preparation imbalance output criteria",
+    "validation shorter withheld comparator marker measures intervals agreement drift sample",
+    "explanation software",
 )
 # An item, its topic, and the sentences that answer it.
 _CHECKLIST = (
@@ -17,7 +18,7 @@ _CHECKLIST = (
     ("9a", "Choice of predictors", "candidates selection"),
     ("10", "Sample size", "sample size"),
     ("11", "Missing data", "missing imputation withheld"),
-    ("12a", "Use and partition of the data", "hold_out folds validation"),
+    ("12a", "Use and partition of the data", "hold_out folds validation shorter"),
     ("12b", "Handling of predictors", "preparation"),
     ("12c", "Model building and tuning", "search stability price choice learners"),
     ("12e", "Measures of performance", "measures comparator intervals objective"),

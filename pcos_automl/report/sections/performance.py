@@ -9,7 +9,7 @@ from pcos_automl.report.learning_curve import learning_curve, learning_parts
 from pcos_automl.report.performance import marker_table, measures_table
 from pcos_automl.report.performance_charts import performance_charts
 from pcos_automl.report.subgroups import subgroup_tabulations, subgroups
-from pcos_automl.report.subject import COMPARATOR, SELECTED, Results, Subject
+from pcos_automl.report.subject import SELECTED, Results, Subject
 from pcos_automl.report.thresholds import threshold_table
 from pcos_automl.study.hold_out import held_predictions, held_rows
 
@@ -18,7 +18,10 @@ def performance(subject: Subject) -> list[Part]:
     study, found = subject.study, subject.held_out
     if not (estimate := study.estimate) or not found:
         return []
-    columns = {SELECTED: estimate.metrics, COMPARATOR: estimate.baseline}
+    columns = {
+        SELECTED: estimate.metrics,
+        estimate.comparator_title.capitalize(): estimate.baseline,
+    }
     parts: list[Part] = [
         Paragraph(
             "Each row was predicted by a model whose search, fit and threshold never saw it. "

@@ -33,13 +33,12 @@ def summary(subject: Subject) -> list[Part]:
 
 
 def _performance(subject: Subject) -> list[Part]:
-    study, found, lines = subject.study, subject.held_out, []
+    study, lines = subject.study, []
     parts: list[Part] = [Paragraph("This study has no estimate of performance.", "caveat")]
-    if (estimate := study.estimate) and found:
+    if estimate := study.estimate:
         parts = performance.headline(estimate.metrics)
         lines += [
             performance.in_a_hundred(estimate.metrics),
-            *performance.withheld(found),
             estimate.verdict(study.settings.metric),
             estimate.sample_verdict(),
         ]
@@ -58,28 +57,36 @@ def _model(subject: Subject) -> list[Part]:
     if names:
         candidates = counted(len(feature_names(study.dataset.schema)), "candidate column")
         needs.append(f"{len(names):,} of the {candidates}")
+    trial, estimate = subject.trial, study.estimate
+    price = "" if trial.price is None else f", at a price of {trial.price:g}"
     parts: list[Part] = [
         Paragraph(
             f"The search tried {counted(len(study.trials), 'pipeline')}. The selected model is "
-            f"{SelectedPipeline(subject).learners()}. It needs {joined(needs)}."
+            f"{SelectedPipeline(subject).learners()}. It needs {joined(needs)}{price}."
         )
     ]
     if names:
         parts.append(_predictors(subject))
+    if estimate:
+        parts.append(Paragraph(estimate.agreement_verdict()))
+    if trial.stability and trial.recipe.selects:
+        optimised = (
+            f"The stability that the search optimised is {trial.stability_score:.2f}. That is a "
+            "search score, and overstates how well the list would repeat."
+        )
+        parts.append(Paragraph(optimised, "quiet"))
     return parts
 
 
 def _predictors(subject: Subject) -> Tabulation:
     record, estimate = subject.model.manifest.schema.record, subject.study.estimate
     headers, rows = ["Predictor", "Unit or values"], []
-    outer = estimate.outer_features if estimate and subject.trial.recipe.selects else ()
-    if outer:
-        headers.append("Outer models that chose it")
+    if estimate:
+        headers.append("Outer models that use it")
     for column in record[:MOST_COLUMNS]:
         cells: list[Cell] = [column.title, _values(column)]
-        if outer:
-            chose = [own for own in outer if column.name in own or column.feature in own]
-            cells.append(f"{len(chose)} of {len(outer)}")
+        if estimate:
+            cells.append(f"{estimate.times_chosen(column.feature)} of {len(estimate.outer_trials)}")
         rows.append(Row(cells))
     more = len(record) - MOST_COLUMNS
     return Tabulation("predictors", "", headers, rows, f"And {more:,} more." if more > 0 else "")
