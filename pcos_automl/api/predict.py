@@ -48,7 +48,7 @@ def predict_risks(
     """
     folder, writer = Path(model), Writer("predict", force)
     path = None if output is None else Path(output)
-    if path and not isinstance(data, pd.DataFrame) and path.resolve() == Path(data).resolve():
+    if path and isinstance(data, str | Path) and path.resolve() == Path(data).resolve():
         raise OptionError(f"-o would overwrite the patients' file {data}. Name another.")
     writer.check(path, TABLE_SUFFIXES)
     loaded, ranges = load_model(folder), None

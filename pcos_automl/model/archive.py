@@ -19,12 +19,11 @@ from pcos_automl.errors import import_library
 from pcos_automl.pipeline.stages import STAGES
 
 _PACKAGE = "pcos_automl"
-# Beyond those that skops trusts itself.
+# Beyond those that skops trusts itself. A component lists its own in the registry.
 TRUSTED_TYPES = frozenset(
     (
         "pcos_automl.components.preparer.Preparer",
         "pcos_automl.components.registry.Step",
-        "pcos_automl.measures.outcome.decision.SensitivityTable",
         "pcos_automl.model.archive.SavedXGBoost",
         "pcos_automl.model.fitted.ColumnReader",
         "pcos_automl.pipeline.classifier.RecipeClassifier",
@@ -35,7 +34,12 @@ TRUSTED_TYPES = frozenset(
         "pcos_automl.pipeline.unknown_mixture.Mixture",
         "pcos_automl.measures.outcome.decision.SensitivityTable",
         "numpy.dtype",
-        *(name for s in STAGES.values() for c in s.components.values() for name in c.stores),
+        *(
+            name
+            for stage in STAGES.values()
+            for component in stage.components.values()
+            for name in component.stores
+        ),
     )
 )
 _MODULES = {

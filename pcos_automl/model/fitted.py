@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from pcos_automl.data.dataset import Dataset
 from pcos_automl.data.patients import frame_values
+from pcos_automl.data.read.frames import as_pandas
 from pcos_automl.data.schema import Column
 from pcos_automl.engine.versions import library_versions
 from pcos_automl.measures.arrays import Floats
@@ -52,11 +53,9 @@ class ColumnReader(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Floats:
-        frame = (
-            X
-            if has_names(X)
-            else pd.DataFrame(X).infer_objects().set_axis(list(self.names), axis=1)
-        )
+        frame = as_pandas(X)
+        if not has_names(frame):
+            frame = pd.DataFrame(frame).infer_objects().set_axis(list(self.names), axis=1)
         return frame_values(frame, from_json(list[Column], self.columns), self.allow_scale_shift)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -124,6 +123,7 @@ def fit_model(recipe: Recipe, dataset: Dataset, origin: Origin) -> Model:
         synthetic=dataset.synthetic,
         caveats=tuple(dataset.caveats),
         versions=library_versions(),
+        sensitivity_table=fitted.sensitivity_table_,
     )
     reader = ColumnReader(to_json(columns), [column.name for column in columns])
     averaging = AveragingClassifier.around(fitted.narrowed(), mixture)

@@ -12,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from pcos_automl.data.options import NO_OPTIONS, DataOptions
 from pcos_automl.data.patients import Patients, patients_from_table, read_patients
+from pcos_automl.data.read.frames import as_pandas
 from pcos_automl.data.read.table import frame_table
 from pcos_automl.data.schema import Schema
 from pcos_automl.errors import DataError
@@ -63,11 +64,11 @@ def read_for_model(
     options: DataOptions = NO_OPTIONS,
 ) -> Patients:
     """Read the patients in a table or, if the schema has images, also in a folder or an image."""
-    if isinstance(data, pd.DataFrame):
+    if not isinstance(data, str | Path):
         if schema.imaging:
             raise DataError("This model reads images. Give their folder, or a file of their paths.")
         return patients_from_table(
-            frame_table(data),
+            frame_table(as_pandas(data)),
             schema,
             options,
             allow_scale_shift=allow_scale_shift,

@@ -44,8 +44,8 @@ def to_prevalence(
     if sensitivity is not None:
         if table is None:
             raise ModelError(
-                "This model is from an earlier release, and stores no thresholds for other "
-                "sensitivities. Give labelled rows that it was not trained on, or export it again."
+                "This model stores no thresholds for other sensitivities, as none from an earlier "
+                "release does. Give labelled rows that it was not trained on, or export it again."
             )
         rule, cut = "sensitivity", table.threshold(sensitivity)
     change = Recalibration(

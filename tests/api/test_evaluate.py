@@ -43,6 +43,7 @@ def test_a_reversed_outcome_names_the_option_that_mends_it(folder):
     assert mended.metrics["roc_auc"].value > 0.8
 
 
+@pytest.mark.slow
 def test_the_command_compares_with_a_marker_and_writes_a_report(folder, cli, tmp_path):
     clinic(150, 3).to_csv(tmp_path / "new.csv", index=False)
     done = cli("evaluate", folder, "new.csv", "--baseline", AMH, "-o", "page.html", "--json")

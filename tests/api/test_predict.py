@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.inspection import partial_dependence
 from sklearn.model_selection import StratifiedKFold
 
 from pcos_automl import DataOptions, Recipe, RecipeClassifier, Step, load_model
@@ -25,6 +26,7 @@ def patients(tmp_path):
     return tmp_path / "patients.csv"
 
 
+@pytest.mark.slow
 def test_a_row_with_nothing_known_gets_no_risk_and_is_counted(folder, patients, cli):
     done = cli("predict", folder, patients, "--interval")
     header, whole, empty, partial = done.stdout.splitlines()
@@ -45,6 +47,21 @@ def test_python_gives_the_same_risks_and_the_outcome_rate_for_the_empty_row(fold
     assert given.isna().tolist() == [False, True, False]
     assert risks[[0, 2]] == pytest.approx(given[[0, 2]])
     assert risks[1] == pytest.approx(model.manifest.prevalence, abs=0.04)
+
+
+def test_a_polars_frame_is_read_by_its_names(folder):
+    polars = pytest.importorskip("polars")
+    frame, pipeline = clinic(20, 2).iloc[:, ::-1], load_model(folder).pipeline
+    risks = pipeline.predict_proba(frame)[:, 1]
+    assert pipeline.predict_proba(polars.from_pandas(frame))[:, 1] == pytest.approx(risks)
+    given = predict_risks(folder, polars.from_pandas(frame)).table["probability"]
+    assert given.tolist() == pytest.approx(risks)
+
+
+def test_scikit_learn_s_partial_dependence_works(folder):
+    frame = clinic(60, 2).drop(columns=OUTCOME).astype({COUNT: float})
+    found = partial_dependence(load_model(folder).pipeline, frame, [COUNT], grid_resolution=5)
+    assert (np.diff(found["average"][0]) > 0).all()
 
 
 def test_an_array_with_text_columns_is_read(folder):
