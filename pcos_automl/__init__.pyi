@@ -14,6 +14,8 @@ from .api.refit import refit_model as refit_model
 from .api.report import write_report as write_report
 from .api.search import resume_study as resume_study
 from .api.studies import list_studies as list_studies
+from .components.additive import AdditiveClassifier as AdditiveClassifier
+from .components.gaussian_process import GaussianProcessClassifier as GaussianProcessClassifier
 from .components.ppca import PPCAImputer as PPCAImputer
 from .components.registry import Step as Step
 from .components.selectors import AnovaSelector as AnovaSelector
@@ -27,6 +29,7 @@ from .components.selectors import LassoSelector as LassoSelector
 from .components.selectors import MRMRSelector as MRMRSelector
 from .components.selectors import MutualInfoSelector as MutualInfoSelector
 from .components.selectors import PCASelector as PCASelector
+from .components.selectors import ProjectionSelector as ProjectionSelector
 from .components.selectors import ReliefFSelector as ReliefFSelector
 from .components.selectors import RFESelector as RFESelector
 from .components.selectors import XGBoostSelector as XGBoostSelector

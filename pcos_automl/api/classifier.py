@@ -58,6 +58,8 @@ class PipelineSearch(ClassifierMixin, BaseEstimator):
     ----------
     space
         A bundled space's name, a YAML file, or its content as a mapping.
+    prices
+        A file or a DataFrame with the columns test, price and column.
     estimate
         "full", "nested", or None for no estimate.
     positive, negative
@@ -103,6 +105,8 @@ class PipelineSearch(ClassifierMixin, BaseEstimator):
         max_features: int | None = None,
         require: Sequence[str] = (),
         sensitivity: float | None = None,
+        prices: str | Path | pd.DataFrame | None = None,
+        max_price: float | None = None,
         choose: str = "stable",
         estimate: str | None = Goal.estimate,
         hold_out: float | None = None,
@@ -144,6 +148,8 @@ class PipelineSearch(ClassifierMixin, BaseEstimator):
         self.max_features = max_features
         self.require = require
         self.sensitivity = sensitivity
+        self.prices = prices
+        self.max_price = max_price
         self.choose = choose
         self.estimate = estimate
         self.hold_out = hold_out

@@ -6,16 +6,21 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+import numpy as np
 import optuna
+import pandas as pd
 
 from pcos_automl.api.dataset import Cohort, load_cohort
 from pcos_automl.api.source import Data, LabelledFrame
 from pcos_automl.data.audit.findings import require_searchable
 from pcos_automl.data.options import DataOptions
+from pcos_automl.data.read.frames import as_pandas
 from pcos_automl.data.validation import ValidationOptions
-from pcos_automl.errors import OptionError
+from pcos_automl.errors import OptionError, StudyError
+from pcos_automl.measures.outcome.decision import require_cases
 from pcos_automl.search.settings import Goal, Resources, Settings
 from pcos_automl.space.definition import load_space
+from pcos_automl.space.prices import read_prices
 from pcos_automl.study.database import Database
 from pcos_automl.study.export import fit_trial
 from pcos_automl.study.format1 import SpaceSource, require_same_command
@@ -32,13 +37,17 @@ _FINAL_FIT_SHARE = 0.05
 
 @dataclass(frozen=True)
 class SearchRequest:
-    """A search's options, checked. `space` is as the user named it, and None by default."""
+    """A search's options, checked. The space and the prices are also kept as the user gave them.
+
+    Both depend on the data: images have a default space of their own, and prices name columns.
+    """
 
     goal: Goal
     settings: Settings
     validation: ValidationOptions
     data_options: DataOptions
     space: SpaceSource | None
+    prices: str | Path | pd.DataFrame | None
     backbones: tuple[str, ...]
     study: str | None
     storage: str | Path | None
@@ -49,10 +58,13 @@ class SearchRequest:
         space = options.get("space")
         return cls(
             options_of(Goal, options),
-            options_of(Settings, {**options, "space": load_space(space or "default")}),
+            options_of(
+                Settings, {**options, "space": load_space(space or "default"), "prices": None}
+            ),
             options_of(ValidationOptions, options),
             data_options,
             space,
+            as_pandas(options.get("prices")),
             _repeated(options.get("backbone") or ()),
             options.get("study"),
             options.get("storage"),
@@ -86,23 +98,23 @@ def begin_search(data: Data, request: SearchRequest) -> tuple[Study, Cohort]:
     if dataset.backbones and request.space is None:
         space = "images"
         settings = replace(settings, space=load_space(space))
+    if request.prices is not None:
+        settings = replace(settings, prices=read_prices(request.prices, dataset))
     if not isinstance(data, LabelledFrame) or data.named:
         require_searchable(dataset)
+    if stored := _format_1_study(request):
+        asked = replace(
+            stored.header,
+            settings=settings,
+            data_options=cohort.options,
+            validation=cohort.validation,
+        )
+        require_same_command(stored, asked, dataset, space)
+        return stored, cohort
+    require_cases(settings.sensitivity, len(np.unique(dataset.groups[dataset.labels == 1])))
     check_fit(dataset, settings, goal)
-    database = Database(request.storage, create=True)
-    if request.study in study_names(database):
-        stored = Study(database, str(request.study))
-        if stored.is_format_1:
-            asked = replace(
-                stored.header,
-                settings=settings,
-                data_options=cohort.options,
-                validation=cohort.validation,
-            )
-            require_same_command(stored, asked, dataset, space)
-            return stored, cohort
     study = begin_study(
-        database,
+        Database(request.storage, create=True),
         request.study,
         dataset,
         settings,
@@ -113,6 +125,20 @@ def begin_search(data: Data, request: SearchRequest) -> tuple[Study, Cohort]:
         space_name="custom" if isinstance(space, Mapping) else Path(space).name,
     )
     return study, cohort
+
+
+def _format_1_study(request: SearchRequest) -> Study | None:
+    """The study that the request names, if it exists and the first release began it."""
+    if request.study is None:
+        return None
+    try:
+        database = Database(request.storage)
+    except StudyError:  # There is no such file yet.
+        return None
+    if request.study not in study_names(database):
+        return None
+    study = Study(database, request.study)
+    return study if study.is_format_1 else None
 
 
 def continue_study(

@@ -5,6 +5,7 @@ from dataclasses import MISSING, dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from pcos_automl.data.wording import counted
 from pcos_automl.measures.intervals import Interval
 from pcos_automl.study.database import Database
 from pcos_automl.study.format1 import stored_space_name
@@ -55,7 +56,7 @@ def _entry(study: Study, sets_apart: tuple[str, ...]) -> StudyEntry:
         len(study.trials),
         study.header.synthetic,
         study.estimate.metrics["roc_auc"] if study.estimate else None,
-        len(study.chosen().features) if study.counts()["complete"] else None,
+        len(study.chosen().features) if study.has_choice else None,
         sets_apart,
         tuple(study.caveats),
     )
@@ -77,9 +78,11 @@ def _flags(options: Any) -> Iterator[str]:
     """The flags that would give a dataclass of options its values."""
     for field in fields(options):
         value, flag = getattr(options, field.name), field.name.replace("_", "-")
-        if field.default is MISSING or value == field.default:
+        if field.default is MISSING or value == field.default or field.name == "scheme":
             continue
-        if isinstance(value, bool):
+        if field.name == "prices":
+            yield f"--prices of {counted(len(value), 'test')}"
+        elif isinstance(value, bool):
             yield f"--{flag}" if value else f"--no-{flag}"
         elif isinstance(value, tuple):
             yield from (f"--{flag} {each}" for each in value)

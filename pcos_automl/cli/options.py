@@ -44,13 +44,16 @@ TimeLimit = Annotated[
 ]
 Choose = Annotated[
     str | None,
-    typer.Option(metavar="stable|score|small", help="Which trial to take. Default: stable."),
+    typer.Option(
+        metavar="stable|score|small|readable",
+        help="Which trial to take; readable is the best additive model. Default: stable.",
+    ),
 ]
 EstimateMethod = Annotated[
     str | None,
     typer.Option(
-        metavar="nested|full|none",
-        help="Give each outer search a smaller budget (the default), the whole one, or skip them.",
+        metavar="full|nested|none",
+        help="Give each outer search all trials (the default) or, as a preview, fewer; or skip.",
     ),
 ]
 Jobs = Annotated[int, typer.Option(metavar="N", help="Worker processes; -1 for one a core.")]

@@ -47,6 +47,16 @@ def search(
         float | None,
         typer.Option(metavar="SHARE", help="Set the threshold for this, not by Youden's index."),
     ] = None,
+    prices: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Make the price an objective: a table of test, price, column; a row a column.",
+        ),
+    ] = None,
+    max_price: Annotated[
+        float | None, typer.Option(metavar="N", help="The most that a model's tests may cost.")
+    ] = None,
     choose: options.Choose = None,
     estimate: options.EstimateMethod = None,
     hold_out: Annotated[

@@ -123,7 +123,7 @@ def _paired_predictions(first: Study, second: Study) -> tuple[Predictions, Predi
     for study in (first, second):
         if not study.estimate:
             raise refusal(f"{study.name!r} has no estimate. `{study.estimate_command}` makes one")
-    one, other = first.store.predictions()[0], second.store.predictions()[0]
+    one, other = first.predictions, second.predictions
     if not np.array_equal(one.folds, other.folds):
         raise refusal(
             f"their outer folds differ. Search again with the same {_fold_option(first, second)}"

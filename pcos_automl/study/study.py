@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,16 +15,17 @@ from pcos_automl.data.validation import NO_VALIDATION, ValidationOptions
 from pcos_automl.errors import OptionError, StudyError
 from pcos_automl.measures.outcome.drift import Drift
 from pcos_automl.measures.outcome.marker import MarkerComparison, compare_marker
-from pcos_automl.search.choice import best_by_count, choose, pareto_front
+from pcos_automl.measures.outcome.metrics import Predictions
+from pcos_automl.search.choice import choose, eligible
 from pcos_automl.search.estimate import Estimate
 from pcos_automl.search.settings import Goal, Settings
 from pcos_automl.search.trial import Trial
-from pcos_automl.serial import to_plain
 from pcos_automl.study.database import Database
 from pcos_automl.study.drift import study_drift
 from pcos_automl.study.header import StudyHeader, changed_options
 from pcos_automl.study.hold_out import HoldOut, last_score, store_held_rows
-from pcos_automl.study.store import Store, create_tables, fingerprint, study_names
+from pcos_automl.study.store import FORMAT, Store, create_tables, fingerprint, study_names
+from pcos_automl.study.summary import study_summary
 
 
 class Study:
@@ -68,20 +69,25 @@ class Study:
 
     @property
     def estimate_command(self) -> str:
-        """The command that makes the estimate of a study that has none."""
+        """The command that makes the full estimate of the trials so far."""
         goal, words = self.header.goal, ["pcos-automl", "resume", shlex.quote(self.name)]
         if goal.time_limit:  # Under it the study would grow, and might run out of time again.
             words.append(f"--trials {max(1, len(self.trials))}")
-        if goal.estimate == "none":
-            words.append(f"--estimate {Goal.estimate}")
+        if goal.estimate != "full":
+            words.append("--estimate full")
         return " ".join(words)
+
+    @cached_property
+    def predictions(self) -> Predictions:
+        """The held-out predictions behind `estimate`, one for each row of `dataset`."""
+        return self.store.predictions(self.header.goal.choose)[0]
 
     @cached_property
     def drift(self) -> Drift | None:
         """Whether the estimate's performance changes along the dates or the rows."""
         if not self.estimate:
             return None
-        return study_drift(self.store.predictions()[0], self.dataset, self.header.validation.date)
+        return study_drift(self.predictions, self.dataset, self.header.validation.date)
 
     @cached_property
     def marker(self) -> MarkerComparison | None:
@@ -89,13 +95,13 @@ class Study:
         name = self.header.validation.baseline
         if not name or not self.estimate or self.dataset.marker is None:
             return None
-        ours, groups = self.store.predictions()[0], self.dataset.groups
+        ours, groups = self.predictions, self.dataset.groups
         return compare_marker(name, self.dataset.marker, ours, groups, self.settings.sensitivity)
 
     @cached_property
     def hold_out(self) -> HoldOut | None:
         """The chosen model's score on the held-out rows, unless the choice has changed since."""
-        score = last_score(self.store) if self.header.held_out else None
+        score = last_score(self.store) if self.header.held_out and self.has_choice else None
         return score if score and score.trials[-1] == self.chosen().number else None
 
     @property
@@ -124,6 +130,11 @@ class Study:
         of_estimate = self.estimate.caveats() if self.estimate else []
         return self.data_caveats + of_estimate + self.validation_caveats
 
+    @property
+    def has_choice(self) -> bool:
+        """Whether a trial has completed that the study's rule may take."""
+        return bool(eligible(self.trials, self.header.goal.choose))
+
     def chosen(self, rule: str | None = None) -> Trial:
         return choose(self.trials, rule or self.header.goal.choose)
 
@@ -145,43 +156,7 @@ class Study:
 
     def summary(self) -> dict[str, Any]:
         """The document that `--json` prints."""
-        header, metric = self.header, self.settings.metric
-
-        def point(trial: Trial) -> dict[str, Any]:
-            return {
-                "trial": trial.number,
-                "score": trial.metrics[metric],
-                "stability": trial.stability.corrected if trial.stability else None,
-                "feature_count": len(trial.features),
-            }
-
-        chosen = None
-        if self.counts()["complete"]:
-            trial = self.chosen()
-            chosen = point(trial) | {"features": list(trial.features), "rule": header.goal.choose}
-            chosen |= {"recipe": to_plain(trial.recipe), "pipeline": trial.recipe.describe()}
-            chosen["criteria_note"] = self.criteria_note
-        estimate = None
-        if self.estimate and self.drift:
-            estimate = self.estimate.as_json(metric) | {"drift": asdict(self.drift)}
-            estimate["marker"] = asdict(self.marker) if self.marker else None
-        return {
-            "study": self.name,
-            "storage": self.database.label,
-            "synthetic": header.synthetic,
-            "caveats": self.caveats,
-            "rows": header.rows,
-            "positives": header.positives,
-            "groups": header.patients,
-            "metric": metric,
-            "trials": self.counts(),
-            "chosen": chosen,
-            "front": [point(trial) for trial in pareto_front(self.trials)],
-            "by_feature_count": [point(trial) for trial in best_by_count(self.trials)],
-            "estimate": estimate,
-            "hold_out": self.hold_out.as_json() if self.hold_out else None,
-            "versions": self.versions,
-        }
+        return study_summary(self)
 
 
 def open_study(name: str | None = None, storage: str | Path | None = None) -> Study:
@@ -241,7 +216,7 @@ def begin_study(
         held_out=held.digest if held else "",
         data_name=dataset.name,
         space_name=space_name,
-        format=2,
+        format=FORMAT,
     ).with_installed_versions()
     if (stored := study_names(database)) and name and name not in stored:
         _refuse_dashboard_name(database, name)

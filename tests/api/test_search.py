@@ -59,6 +59,8 @@ def test_the_latest_rows_are_scored_as_a_model_predicts_them(tmp_path):
     frame.loc[frame.index[late][0], COLUMNS[2:]] = [25, None, None, None, None]
     options = {"hold_out": 0.25, "date": "seen", "baseline": "AMH", "estimate": "none"}
     search(saved(frame, tmp_path), **options)
+    assert open_study(storage=tmp_path / "s.db").hold_out.trials == (0,)
+    resume_study(storage=tmp_path / "s.db", trials=2, choose="score")
     study = open_study(storage=tmp_path / "s.db")
     assert list(held_rows(study.store).file_rows) == list(frame.index[late] + 2)
     assert list(study.dataset.file_rows) == list(frame.index[~late] + 2)
@@ -68,10 +70,7 @@ def test_the_latest_rows_are_scored_as_a_model_predicts_them(tmp_path):
     assert (found["rows"], found["withheld"]) == (60, 1)
     assert found["log_loss"]["value"] == pytest.approx(log_loss(frame[OUTCOME][late][1:], risks))
     assert found["marker"]["cutoff"]["value"] in set(frame["AMH(ng/mL)"][~late])
-
-    resumed = resume_study(storage=tmp_path / "s.db", trials=2, choose="score")
-    assert resumed.hold_out.trials == (0, 1)
-    assert any("2 models" in caveat for caveat in resumed.caveats)
+    assert any("2 models" in caveat for caveat in study.caveats)
 
 
 def test_nothing_that_is_learned_rests_on_a_held_out_value(tmp_path):
@@ -154,7 +153,7 @@ def test_compare_names_why_it_refuses(studies, tmp_path, frame, options, cause):
 
 
 def test_rows_that_a_measurement_ordered_are_not_checked_for_drift(studies):
-    dataset, ours = studies[0].dataset, studies[0].store.predictions()[0]
+    dataset, ours = studies[0].dataset, studies[0].predictions
     block = dataset.blocks["table"]
     order = np.argsort(block.values[:, block.names.index("Follicle No. (L)")])
     blocks = {"table": replace(block, values=block.values[order])}
@@ -191,3 +190,14 @@ def test_the_same_values_with_another_caveat_are_another_study(tmp_path):
     assert other.name != plain.name and other.caveats == ["Too high."]
     with pytest.raises(StudyError, match="other findings"):
         begin_study(plain.database, plain.name, *rest)
+
+
+def test_prices_limit_the_model(tmp_path):
+    tests = {"BMI": 0, "AMH(ng/mL)": 30, "Pimples(Y/N)": 0} | dict.fromkeys(COLUMNS[4:6], 80)
+    prices = pd.DataFrame({"test": [f"at {p}" for p in tests.values()], "price": tests.values()})
+    space = {"learners": "logistic", "selector": "anova"}
+    options = {"prices": prices.assign(column=list(tests)), "max_price": 50, "choose": "readable"}
+    chosen = search(saved(cohort(), tmp_path), space=space, trials=3, **options).summary()["chosen"]
+    assert chosen["price"] == sum(tests[name] for name in chosen["features"]) <= 50
+    assert chosen["times_chosen"].keys() == set(chosen["features"])
+    assert "--prices of 3 tests" in list_studies(tmp_path / "s.db")[0].sets_apart
