@@ -59,7 +59,7 @@ def _heading(title: str) -> None:
 
 def _search_scores(title: str, trials: Sequence[Trial], study: Study) -> None:
     objectives = study.settings.objectives
-    formats = {"score": ".4f", "stability": ".2f", "price": ",g"}
+    formats = {"score": ".4f", "stability": ".2f", "price": ",.10g"}
     _heading(title)
     table(
         ("Trial", *(each.title for each in objectives), "Features", "Selector", "Learners"),
@@ -90,7 +90,7 @@ def _alternatives(study: Study, estimate: Estimate) -> None:
             [
                 (
                     *(label, trial.number, len(trial.features)),
-                    *(f"{trial.price:,g}" for _ in priced),
+                    *(f"{trial.price:,.10g}" for _ in priced),
                     *(figures[name] for name in names),
                 )
                 for label, trial, figures in rows
@@ -98,7 +98,7 @@ def _alternatives(study: Study, estimate: Estimate) -> None:
         )
 
     def under(limits: Sequence[Capped]) -> list[tuple[str, Trial, Figures]]:
-        return [(f"{each.limit:,g}", study.trials[each.trial], each.metrics) for each in limits]
+        return [(f"{each.limit:,.10g}", study.trials[each.trial], each.metrics) for each in limits]
 
     rules = [rule for rule in estimate.rules if eligible(study.trials, rule)]
     by_rule = [(rule, study.chosen(rule), estimate.rules[rule].metrics) for rule in rules]
@@ -122,7 +122,7 @@ def _chosen(study: Study) -> None:
     else:
         out.print(f"Features ({count}): {trial.recipe.list_features(trial.features)}")
     if trial.price is not None:
-        out.print(f"Price of its tests: {trial.price:,g}")
+        out.print(f"Price of its tests: {trial.price:,.10g}")
     if estimate:
         out.print(estimate.agreement_verdict())
     if note := study.criteria_note:
