@@ -1,130 +1,104 @@
-"""Rows that were copied or invented from other rows."""
+"""Rows that are equal in every column: copies of one another, or alike by chance."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from pcos_automl.data.audit.groups import connect
-from pcos_automl.data.dataset import Block, Finding
-from pcos_automl.data.read.table import Table
-from pcos_automl.data.wording import listed, named
-from pcos_automl.measures.arrays import Floats, Ints
+from pcos_automl.data.audit.resampling import exceeds
+from pcos_automl.data.dataset import Finding
+from pcos_automl.measures.arrays import Floats, Ints, Mask
 
-# More columns than this add nothing to the evidence that two rows are one patient.
-_COMPARED_COLUMNS = 200
-_FEWEST_AGREEMENTS = 6
-# A few similar rows may be a pasted laboratory panel; this share of them is a padded file.
-_PADDED_SHARE = 0.1
 # Above this many expected twins, correlated columns alone can make many patients equal.
 COARSE_TWINS = 1e-3
-_TOO_HIGH = "Figures from it are too high; use the original rows."
+# Joining so few rows costs nothing, whether they are copies or not.
+_HARMLESS_SHARE = 0.05
+_PADDED_SHARE = 0.25
+_TIMES_CHANCE = 5
+_COMPARED_COLUMNS = 64
 
 
-def find_copies(
-    table: Table,
-    block: Block,
-    labels: Ints,
-    patients: Ints,
-    *,
-    identified: bool = False,
-) -> tuple[Ints, list[Finding]]:
-    """The patient groups with copies joined, and any signs of resampling.
+@dataclass(frozen=True, eq=False)
+class Duplicates:
+    """Codes that tie copies together, and in words any evidence that they were made on purpose."""
 
-    `identified` says that `patients` come from a patient identifier.
+    links: tuple[Ints, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    resampling: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _NearTwins:
+    """What the rows that differ from each row in one column only say about it.
+
+    Correlated answers crowd patients into a few patterns, which `expected_twins` cannot see. But
+    chance fills the patterns next to a crowded one too, and copying does not.
+
+    Attributes
+    ----------
+    chance
+        Its chance of equalling another patient.
+    disagreement
+        The share of them that have the other outcome.
     """
-    if not block.values.size:
-        return patients, []
-    exact, findings = _duplicates(block.values, labels, patients, identified)
-    groups = connect([patients, *exact], len(table))
-    near = connect([groups, *_near_copies(block.values[:, :_COMPARED_COLUMNS])], len(table))
-    count = int(groups.max() - near.max())
-    if count >= _PADDED_SHARE * len(table):
-        groups = near
-        message = (
-            f"The file looks padded with altered copies: {count:,} rows share too many exact "
-            "values with another to be different patients. Copies stay in one fold."
-        )
-        findings.append(Finding("near_copies", message, caveat=True, shareable=True))
-    elif count:
-        first = np.unique(near, return_index=True)[1][near]
-        later = np.flatnonzero((groups != groups[first]) & ~pd.Series(groups).duplicated())
-        pairs = (f"{table.place(int(first[at]))} and {table.place(int(at))}" for at in later)
-        message = (
-            "Some different patients share many exact values, as if pasted from one another: "
-            f"{listed(pairs, count, 5)}. If they are one patient, give them one identifier."
-        )
-        findings.append(Finding("near_copies", message))
-    return groups, findings + _interpolation(block, labels)
+
+    chance: Floats
+    disagreement: Floats
 
 
-def _duplicates(
-    values: Floats, labels: Ints, patients: Ints, identified: bool
-) -> tuple[list[Ints], list[Finding]]:
+def find_duplicates(
+    values: Floats, compared: Ints, labels: Ints, patients: Ints, *, identified: bool
+) -> Duplicates:
+    """The duplicates among the `compared` rows. `identified` vouches for the `patients`."""
+    if not values.size or len(compared) < 2:
+        return Duplicates()
     # Adding zero and refilling the gaps gives equal numbers equal bytes.
-    gaps = np.isnan(values)
-    rows = np.ascontiguousarray(np.where(gaps, np.inf, values + 0.0))
+    rows = values[compared] + 0.0
+    rows[np.isnan(rows)] = np.inf
+    rows = np.ascontiguousarray(rows)
     as_bytes = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel().astype(object)
-    codes = np.where(gaps.all(axis=1), -1, pd.factorize(as_bytes)[0])
-    repeats = pd.Series(codes).duplicated().to_numpy() & (codes >= 0)
-    if not (count := int(repeats.sum())):
-        return [], []
+    codes, distinct = pd.factorize(as_bytes)
+    if not (count := len(rows) - len(distinct)):
+        return Duplicates()
     twins = expected_twins(rows)
-    # Between patients with several rows each, chance ties would chain the cohort into one group.
-    chains = patients.max() + 1 < len(rows) and count < 2 * twins * len(rows)
-    if twins > (COARSE_TWINS if identified else 1) or chains:
+    labels, cleaning = labels[compared], None
+    if count > _HARMLESS_SHARE * len(rows) and twins <= 1:
+        near, has_twin = _near_twins(rows, labels), np.bincount(codes)[codes] > 1
+        cleaning = _cleaning(codes, labels, near)
+        are_copies = bool(cleaning) or has_twin.mean() > _TIMES_CHANCE * near.chance.mean()
+    else:
+        # Between patients with several rows each, chance ties would chain the cohort together.
+        chains = patients.max() + 1 < len(patients) and count < 2 * twins * len(rows)
+        are_copies = twins <= (COARSE_TWINS if identified else 1) and not chains
+    if not are_copies:
         message = (
             f"Rows equal to an earlier one: {count:,}. With so few different values that is "
-            "chance, so they count as different patients."
+            "chance, so they are not taken for one patient."
         )
-        return [], [Finding("alike_rows", message, shareable=True)]
+        return Duplicates(findings=(Finding("alike_rows", message, shareable=True),))
+    links = np.full(len(values), -1)
+    links[compared] = codes
     message = f"Exact duplicates of an earlier row: {count:,}. Copies stay in one fold."
-    findings = [Finding("duplicates", message, shareable=True)]
-    shares = sorted(float(repeats[labels == label].mean()) for label in np.unique(labels))
-    if count >= 10 and (count > len(rows) / 4 or shares[-1] > 0.1 + 4 * shares[0]):
-        message = (
-            f"The file looks already resampled: {count:,} of its {len(rows):,} rows are "
-            f"duplicates. {_TOO_HIGH}"
+    finding = Finding("duplicates", message, shareable=True)
+    evidence = cleaning or _resampling(codes, labels, patients[compared])
+    return Duplicates((links,), (finding,), evidence)
+
+
+def _resampling(codes: Ints, labels: Ints, patients: Ints) -> str | None:
+    repeats: Mask = pd.Series(codes).duplicated().to_numpy()
+    classes = [repeats[labels == label] for label in np.unique(labels)]
+    low, high = min(classes, key=np.mean), max(classes, key=np.mean)
+    if high.mean() > 0.1 and exceeds(high, low):
+        return (
+            f"{high.mean():.0%} of one class's rows are duplicates, and {low.mean():.0%} of the "
+            "other's"
         )
-        if twins > COARSE_TWINS:
-            message += " If they are different patients, add a column of patient identifiers."
-        findings.append(Finding("resampled", message, caveat=True, shareable=True))
-    return [codes], findings
-
-
-def _near_copies(values: Floats) -> list[Ints]:
-    """Tie rows that agree on many rare values, as a copy with noise in some columns does.
-
-    Sorting by two finely measured columns puts such rows side by side, so no more pairs are
-    compared than there are rows.
-    """
-    rows = len(values)
-    fine = []
-    for column in values.T:
-        codes = pd.factorize(column)[0]
-        counts = np.bincount(codes + 1)
-        rare = (codes >= 0) & (counts[codes + 1] <= max(rows / 50, 5))
-        if rare.mean() > 0.5:
-            fine.append((int((counts > 1).sum()), np.where(rare, codes, -1).astype(np.int32)))
-    if len(fine) < _FEWEST_AGREEMENTS or rows < 50:
-        return []
-    columns = [codes for _, codes in sorted(fine, key=lambda pair: -pair[0])]
-    links = []
-    for first, second in zip(columns[0:8:2], columns[1:8:2], strict=False):
-        key = first.astype(np.int64) * (rows + 1) + second
-        order = np.argsort(key)
-        at = np.flatnonzero(
-            (np.diff(key[order]) == 0) & (np.minimum(first, second)[order[1:]] >= 0)
-        )
-        one, other = order[at], order[at + 1]
-        agreements = sum((codes[one] == codes[other]) & (codes[one] >= 0) for codes in columns)
-        alike = np.asarray(agreements) >= max(_FEWEST_AGREEMENTS, len(columns) / 3)
-        starts = np.ones(rows, dtype=bool)
-        starts[at[alike] + 1] = False
-        codes = np.empty(rows, dtype=np.int64)
-        codes[order] = np.cumsum(starts)
-        links.append(codes)
-    return links
+    # A patient's record may well repeat for each of her visits.
+    same_patient = pd.DataFrame({"row": codes, "patient": patients}).duplicated().to_numpy()
+    count = int((repeats & ~same_patient).sum())
+    if count >= 10 and count > _PADDED_SHARE * len(codes):
+        return f"{count:,} of its {len(codes):,} rows are duplicates"
+    return None
 
 
 def expected_twins(values: Floats) -> float:
@@ -138,23 +112,36 @@ def expected_twins(values: Floats) -> float:
     return twins
 
 
-def _interpolation(block: Block, labels: Ints) -> list[Finding]:
-    """SMOTE leaves fractions in one class where the other has only round numbers."""
-    classes = [block.values[labels == label, :_COMPARED_COLUMNS] for label in (0, 1)]
-    if min(map(len, classes)) < 20:
-        return []
-    suspect = np.zeros((2, classes[0].shape[1]), dtype=bool)
-    for scale in (1, 1000):
-        odd = [np.abs(rows * scale - np.round(rows * scale)) > 1e-3 for rows in classes]
-        for label in (0, 1):
-            own, other = odd[label], odd[1 - label]
-            beyond_chance = own.mean(axis=0) * len(other) > 12
-            suspect[label] |= beyond_chance & (own.mean(axis=0) > 0.05) & ~other.any(axis=0)
-    columns: Sequence[int] = np.flatnonzero(suspect[suspect.sum(axis=1).argmax()]).tolist()
-    if len(columns) < 2:
-        return []
-    message = (
-        "The file looks already resampled, or imputed by class: one class alone has in-between "
-        f"values in {named((block.columns[at].name for at in columns), 3)}. {_TOO_HIGH}"
+def _near_twins(rows: Floats, labels: Ints) -> _NearTwins:
+    random = np.random.default_rng(0)
+    columns = [pd.factorize(column)[0] for column in rows.T[:_COMPARED_COLUMNS]]
+    terms = [random.integers(2**55, size=codes.max() + 1)[codes] for codes in columns]
+    hashes = np.sum(terms, axis=0)
+    equal, equal_in_class = _frequencies(hashes), _frequencies(2 * hashes + labels)
+    near, in_class, odds = np.zeros(len(rows)), np.zeros(len(rows)), np.full(len(rows), 1e-9)
+    for codes, term in zip(columns, terms, strict=True):
+        near += _frequencies(hashes - term) - equal
+        in_class += _frequencies(2 * (hashes - term) + labels) - equal_in_class
+        odds += len(rows) / _frequencies(codes) - 1
+    return _NearTwins(-np.expm1(-near / odds), (near - in_class) / np.maximum(near, 1))
+
+
+def _cleaning(codes: Ints, labels: Ints, near: _NearTwins) -> str | None:
+    """SMOTEENN and its relatives delete the rows whose nearest neighbours have the other class."""
+    repeats = pd.Series(codes).duplicated().to_numpy()
+    conflicts = len(np.unique(2 * codes + labels)) - len(np.unique(codes))
+    patterns = np.flatnonzero(repeats)[np.unique(codes[repeats], return_index=True)[1]]
+    # A pattern of many rows would have a conflict if any one of them differed.
+    others = np.bincount(codes)[codes[patterns]] - 1
+    expected = (1 - (1 - near.disagreement[patterns]) ** others).sum()
+    if repeats.mean() <= _PADDED_SHARE or expected < 10 or conflicts > expected / 10:
+        return None
+    return (
+        f"{repeats.sum():,} of its {len(codes):,} rows are duplicates, and equal rows hardly ever "
+        "differ in outcome though nearly equal ones often do, as after SMOTEENN"
     )
-    return [Finding("resampled", message, caveat=True, shareable=True)]
+
+
+def _frequencies(keys: Ints) -> Ints:
+    codes = pd.factorize(keys)[0]
+    return np.bincount(codes)[codes]

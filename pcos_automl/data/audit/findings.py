@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pcos_automl.data.dataset import Block, Dataset, Finding
+from pcos_automl.data.schema import Column
 from pcos_automl.data.spelling import words
 from pcos_automl.data.wording import counted, named, quoted
 from pcos_automl.errors import DataError
@@ -16,16 +17,15 @@ LEAK_AUC, SUSPECT_AUC, GAPS_AUC = 0.99, 0.95, 0.7
 # Five folds within five folds then leave every training part at least six, and every test part one.
 FEWEST_PATIENTS = 10
 _MOST_OF_A_KIND = 20
-_GENERIC_WORDS = {
-    *("y", "n", "yes", "no", "0", "1", "has", "is", "of", "the", "status", "result", "event"),
-    *("outcome", "target", "class", "classification", "diagnosis", "label"),
-}
+_FILLERS = {"y", "n", "yes", "no", "0", "1", "has", "is", "of", "the", "status", "class"}
+# These say what an outcome is only where its header has no other word.
+_GENERIC_WORDS = {"result", "event", "outcome", "target", "classification", "diagnosis", "label"}
 
 
 def require_searchable(dataset: Dataset) -> None:
     """Raise a `DataError` that gives every reason why the dataset must not be searched."""
     # Counted afresh, because images may have joined more rows into one patient since the audit.
-    sizes = size_findings(dataset.labels, dataset.groups)
+    sizes = size_findings(dataset)
     reasons = [finding.message for finding in (*dataset.findings, *sizes) if finding.blocking]
     if not dataset.schema.imaging and not any(block.columns for block in dataset.blocks.values()):
         why = "; ".join(f"{quoted(gone.name)}: {gone.reason}" for gone in dataset.dropped[:10])
@@ -34,8 +34,9 @@ def require_searchable(dataset: Dataset) -> None:
         raise DataError("\n".join(dict.fromkeys(reasons)))
 
 
-def size_findings(labels: Ints, groups: Ints) -> Iterator[Finding]:
+def size_findings(dataset: Dataset) -> Iterator[Finding]:
     """Whether each class has enough patients for nested folds, and none outweighs a fold."""
+    labels, groups, unit = dataset.labels, dataset.groups, dataset.unit
     if (largest := int(np.bincount(groups).max())) > max(len(groups) / 5, 10):
         message = (
             f"{largest:,} of the {len(groups):,} rows count as one patient. If they share a "
@@ -46,13 +47,13 @@ def size_findings(labels: Ints, groups: Ints) -> Iterator[Finding]:
         patients = len(np.unique(groups[labels == label]))
         if patients < FEWEST_PATIENTS:
             message = (
-                f"Too few {side}s for the folds: {counted(patients, 'patient')}, where five folds "
+                f"Too few {side}s for the folds: {counted(patients, unit)}, where five folds "
                 f"nested in five need {FEWEST_PATIENTS} of each class. Add patients."
             )
             yield Finding("too_few", message, blocking=True, shareable=True)
 
 
-def _auc(scores: Floats, positive: Mask) -> float:
+def auc_of(scores: Floats, positive: Mask) -> float:
     """The AUC of the filled cells, in whichever direction is higher."""
     filled = scores == scores
     cases, controls = np.sort(scores[positive & filled]), np.sort(scores[~positive & filled])
@@ -63,6 +64,11 @@ def _auc(scores: Floats, positive: Mask) -> float:
     return max(auc, 1 - auc)
 
 
+def chance_auc(positive: Mask) -> float:
+    """The AUC that is three standard errors above a coin toss."""
+    return float(0.5 + 3 * np.sqrt((1 / positive.sum() + 1 / (~positive).sum()) / 12))
+
+
 def _column_auc(values: Floats, positive: Mask, category: bool) -> float:
     # Codes have no order, so each stands for its share of positives; small whole numbers may be
     # codes too.
@@ -71,8 +77,8 @@ def _column_auc(values: Floats, positive: Mask, category: bool) -> float:
         distinct, codes = np.unique(values[filled], return_inverse=True)
         if category or len(distinct) <= min(10, len(codes) / 10):
             rates = np.bincount(codes, positive[filled]) / np.bincount(codes)
-            return _auc(rates[codes], positive[filled])
-    return _auc(values, positive)
+            return auc_of(rates[codes], positive[filled])
+    return auc_of(values, positive)
 
 
 def leak_findings(
@@ -80,44 +86,37 @@ def leak_findings(
 ) -> Iterator[Finding]:
     """Columns that give the outcome away, by their values, their gaps or their names."""
     positive = labels == 1
-    subject = set(words(target)) - _GENERIC_WORDS
+    named_as = set(words(target)) - _FILLERS
+    subject = named_as - _GENERIC_WORDS or named_as
     for column, values in zip(block.columns, np.ascontiguousarray(block.values.T), strict=True):
         auc = _column_auc(values, positive, column.kind == "category")
         gaps = np.isnan(values)
         how = "alone"
-        if gaps.any() and (by_gaps := _auc(gaps.astype(float), positive)) > auc:
+        if gaps.any() and (by_gaps := auc_of(gaps.astype(float), positive)) > auc:
             auc, how = by_gaps, "by its empty cells alone"
         if auc >= SUSPECT_AUC:
-            yield _leak(column.name, f"{how} reaches an AUC of {auc:.3f}", auc, column.name in kept)
-        if subject and subject <= set(words(column.name)):
-            name = quoted(column.name)
+            yield _leak(column, f"{how} reaches an AUC of {auc:.3f}", auc, column.feature in kept)
+        if subject and subject <= set(words(column.feature)):
+            name = quoted(column.feature)
             message = (
                 f"{name} is named after the outcome. If it is known only after the diagnosis, "
                 f"pass --drop {name}."
             )
-            yield Finding("named_after_target", message, column=column.name, shareable=True)
+            yield Finding("named_after_target", message, column=column.feature, shareable=True)
 
 
-def _leak(column: str, evidence: str, auc: float, kept: bool) -> Finding:
-    name = quoted(column)
+def _leak(column: Column, evidence: str, auc: float, kept: bool) -> Finding:
+    fact, name = f"{quoted(column.name)} {evidence}", quoted(column.feature)
+    finding = Finding("leak", "", column=column.feature, shareable=True)
     if auc < LEAK_AUC:
         advice = f"If it is known only after the diagnosis, pass --drop {name}."
-        return Finding(
-            "strong_column", f"{name} {evidence}. {advice}", column=column, shareable=True
-        )
+        return replace(finding, kind="strong_column", message=f"{fact}. {advice}")
     if kept:
         advice = "It was kept by request; if it gives the outcome away, figures are too high."
-        return Finding(
-            "leak", f"{name} {evidence}. {advice}", caveat=True, column=column, shareable=True
-        )
+        return replace(finding, message=f"{fact}. {advice}", caveat=True)
     advice = f"Pass --drop {name}, or --keep {name} if it is truly known before the diagnosis."
-    return Finding(
-        "leak",
-        f"{name} {evidence}, so it seems to leak the outcome. {advice}",
-        True,
-        column=column,
-        shareable=True,
-    )
+    message = f"{fact}, so it seems to leak the outcome. {advice}"
+    return replace(finding, message=message, blocking=True)
 
 
 def gap_findings(gaps: dict[str, Mask], labels: Ints) -> Iterator[Finding]:
@@ -125,10 +124,9 @@ def gap_findings(gaps: dict[str, Mask], labels: Ints) -> Iterator[Finding]:
     positive = labels == 1
     if not gaps or positive.all() or not positive.any():
         return
-    alone = {name: _auc(cells.astype(float), positive) for name, cells in gaps.items()}
-    auc = max(_auc(np.sum(list(gaps.values()), axis=0, dtype=float), positive), *alone.values())
-    chance = 0.5 + 3 * np.sqrt((1 / positive.sum() + 1 / (~positive).sum()) / 12)
-    if auc >= max(GAPS_AUC, chance):
+    alone = {name: auc_of(cells.astype(float), positive) for name, cells in gaps.items()}
+    auc = max(auc_of(np.sum(list(gaps.values()), axis=0, dtype=float), positive), *alone.values())
+    if auc >= max(GAPS_AUC, chance_auc(positive)):
         worst = sorted(alone, key=alone.__getitem__, reverse=True)[:3]
         message = (
             f"Empty cells predict the outcome (AUC {auc:.2f}), most of all in {named(worst)}. A "
@@ -141,7 +139,7 @@ def condensed(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """The findings, gravest first, and of a kind that very many columns share only the first."""
     seen: Counter[Finding] = Counter()
     shown = []
-    for finding in findings:
+    for finding in dict.fromkeys(findings):
         kind = replace(finding, message="", column=None)
         seen[kind] += 1
         if seen[kind] <= _MOST_OF_A_KIND:

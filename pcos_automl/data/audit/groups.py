@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -21,11 +22,20 @@ from pcos_automl.measures.arrays import Ints
 _FAMILY_PATTERNS = (
     r"^(.+)[-_./ ][^-_./ ]+$",
     r"^(.*\d)[A-Za-z]+\d*$",
-    # Paths of images: a folder for each patient, or names such as P07_2.png.
-    r"^(.+)/[^/]+$",
-    r"^(.*\d)[-_ ][^-_/ ]+[.]\w+$",
 )
+# Paths of images: a folder for each patient, or names such as P07_2.png.
+_PATH_PATTERNS = (r"^(.+)/[^/]+[.]\w+$", r"^(.*\d)[-_ ][^-_/ ]+[.]\w+$")
 _FEWEST_FAMILIES = 10
+_MOST_VISITS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Families:
+    """Each row's family. Unless they are `plain`ly patients, they may as well be sites or years."""
+
+    codes: Ints
+    count: int
+    plain: bool
 
 
 def connect(links: Sequence[Ints], rows: int) -> Ints:
@@ -60,21 +70,27 @@ def patient_links(
     has_patient = chosen is not None or bool(given) or bool(patients)
     missing = missing_codes(table, options)
     links = list(given)
-    findings = [finding for codes in given for finding in _travellers("groups", codes, sites)]
+    findings = [finding for codes in given for finding in travellers("groups", codes, sites)]
     for at, role in {**roles, **({} if chosen is None else {chosen: "patient"})}.items():
-        name = quoted(table.names[at])
+        column, name = table.names[at], quoted(table.names[at])
         pattern = options.group_pattern if at == chosen else None
         codes = (
             _pattern_codes(table, at, pattern)
             if pattern
-            else _codes(table, at, missing.get(at, ()))
+            else identifier_codes(table, at, missing.get(at, ()))
         )
+        unsettled = chosen is None and not given and (role == "patient" or not has_patient)
+        families = identifier_families(table, at) if unsettled and role != "index" else None
+        if families and families.plain:
+            codes = families.codes
         if sites is not None and (options.ids_per_site or role == "index"):
-            codes = np.where(codes < 0, -1, pd.factorize(codes * (sites.max() + 1) + sites)[0])
+            codes = within_sites(codes, sites)
+        if families and families.plain:
+            links.append(codes)
+            findings += [_family_finding(column, families), *travellers(column, codes, sites)]
+            continue
         sizes = np.bincount(codes[codes >= 0])
         sizes = sizes[sizes > 0]
-        if chosen is None and not given and role != "index":
-            findings += _families(table, at, len(sizes))
         if (sizes < 2).all() or (len(sizes) == 1 and at != chosen):
             continue
         # A ward's code has few values. Grouping by a code that has many is safe, whatever it is.
@@ -86,12 +102,12 @@ def patient_links(
                 f"{name}. Rows that share one stay in one fold."
             )
             findings += [
-                Finding("repeated_patients", message, shareable=True),
-                *_travellers(name, codes, sites),
+                Finding("repeated_patients", message, column=column, shareable=True),
+                *travellers(column, codes, sites),
             ]
         elif not has_patient:
             message = f"{name} repeats. If it names the patient, pass --group {name}."
-            findings.append(Finding("possible_groups", message, shareable=True))
+            findings.append(Finding("possible_groups", message, column=column, shareable=True))
     return links, findings
 
 
@@ -106,11 +122,12 @@ def _group_column(table: Table, roles: Mapping[int, Role], options: DataOptions)
     return candidates[0]
 
 
-def _codes(table: Table, position: int, placeholders: Sequence[str]) -> Ints:
+def identifier_codes(table: Table, position: int, placeholders: Sequence[str]) -> Ints:
+    """A code for each different value, in their order; -1 for an empty cell."""
     parsed = parse(table, position, placeholders, unit="")
     if (np.abs(parsed.numbers) >= EXACT_INTEGERS).any():
         return _pattern_codes(table, position, ".+")
-    codes, numbers = pd.factorize(parsed.numbers)
+    codes, numbers = pd.factorize(parsed.numbers, sort=True)
     if parsed.words is None:
         return codes
     said = parsed.words.mapped([key not in NO_NUMBER for key in parsed.words.keys]) > 0
@@ -134,41 +151,49 @@ def _pattern_codes(table: Table, position: int, pattern: str) -> Ints:
     return np.where(empty, -1, pd.factorize(np.array(parts, dtype=object))[0])
 
 
-def _families(table: Table, position: int, distinct: int) -> list[Finding]:
-    """Point out identifiers such as S01_1, S01_2, S02_1, which may be visits of one patient."""
+def identifier_families(table: Table, position: int) -> Families | None:
+    """Identifiers such as S01_1, S01_2, S02_1, by the part that several of them share."""
     cells = table.cells[position]
     if isinstance(cells, np.ndarray):
-        return []
+        return None
     names = pd.Series(cells.unique().drop_null(), dtype="str").str.strip()
-    for pattern in _FAMILY_PATTERNS:
-        matched = names[names.str.match(pattern)]
-        families = matched.str.replace(pattern, r"\1", regex=True).nunique()
-        numbered = names.str.contains(r"\d").all()
-        if (
-            numbered
-            and len(matched) == len(names)
-            and _FEWEST_FAMILIES <= families < 0.9 * distinct
-        ):
-            name = quoted(table.names[position])
-            # A caveat goes into exports and reports, so it quotes no identifier.
-            message = (
-                f"The values of {name} come in {families:,} "
-                "families. If a family is one patient, figures are too high until you pass "
-                f'--group {name} --group-pattern "{pattern.removesuffix("$")}".'
-            )
-            return [Finding("identifier_families", message, caveat=True, shareable=True)]
-    return []
+    names = names[[not is_missing(label_key(name)) if len(name) < 8 else True for name in names]]
+    if not names.str.contains(r"\d").all():
+        return None
+    for pattern in (*_FAMILY_PATTERNS, *_PATH_PATTERNS):
+        if names.str.match(pattern).all():
+            families = names.str.replace(pattern, r"\1", regex=True).nunique()
+            if _FEWEST_FAMILIES <= families < 0.9 * len(names):
+                plain = pattern in _PATH_PATTERNS or len(names) <= _MOST_VISITS * families
+                return Families(_pattern_codes(table, position, pattern), families, plain)
+    return None
 
 
-def _travellers(name: str, codes: Ints, sites: Ints | None) -> list[Finding]:
+def _family_finding(column: str, families: Families) -> Finding:
+    name = quoted(column)
+    message = (
+        f"The values of {name} come in {families.count:,} families, like a patient's number "
+        "followed by a visit's. Each family stays in one fold. If every value is another patient, "
+        f"pass --group {name}."
+    )
+    return Finding("identifier_families", message, column=column, shareable=True)
+
+
+def within_sites(codes: Ints, sites: Ints) -> Ints:
+    """The codes, told apart by site."""
+    return np.where(codes < 0, -1, pd.factorize(codes * (sites.max() + 1) + sites)[0])
+
+
+def travellers(column: str, codes: Ints, sites: Ints | None) -> list[Finding]:
+    """Stop the search if a patient was seen at two sites."""
     if sites is None:
         return []
     seen = pd.Series(sites[codes >= 0]).groupby(codes[codes >= 0]).nunique()
     if not (count := int((seen > 1).sum())):
         return []
     message = (
-        f"{name} has {counted(count, 'value')} at more than one site, so a held-out site would "
-        "share patients with the others. Give each patient one site, or pass --ids-per-site if "
-        "each site numbers its own patients."
+        f"{quoted(column)} has {counted(count, 'value')} at more than one site, so a held-out "
+        "site would share patients with the others. Give each patient one site, or pass "
+        "--ids-per-site if each site numbers its own patients."
     )
-    return [Finding("patient_at_two_sites", message, blocking=True)]
+    return [Finding("patient_at_two_sites", message, blocking=True, column=column, shareable=True)]

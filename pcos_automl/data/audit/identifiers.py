@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from pcos_automl.data.audit.registers import counts_rows, numbers_records, whole_numbers
 from pcos_automl.data.infer.parsing import Parsed
 from pcos_automl.data.spelling import compact, words
 from pcos_automl.measures.arrays import Floats
@@ -36,7 +37,6 @@ _NAMES: dict[Role, re.Pattern[str]] = {
 }
 _ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "mrn"}
 _CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d_])[\w./#-]+")
-_FEWEST_ROWS = 30
 
 
 def role_by_name(name: str) -> Role | None:
@@ -57,8 +57,11 @@ def identifier_role(name: str, parsed: Parsed) -> Role | None:
     rows = len(parsed.numbers)
     if role := role_by_name(name):
         return None if _contradicts_name(name, parsed) else role
-    if parsed.words is None:
-        return _role_of_numbers(parsed.numbers)
+    # A register may have a few cells such as "lost" or "4107a".
+    if parsed.words is None or parsed.strays.mean() <= 0.1:
+        role = _role_of_numbers(name, parsed.numbers)
+    if role or parsed.words is None:
+        return role
     keys = parsed.words.keys
     sample = keys[:: max(len(keys) // 200, 1)]
     if len(keys) >= max(20, rows / 20) and (parsed.words.codes >= 0).mean() > 0.5:
@@ -78,22 +81,14 @@ def _contradicts_name(name: str, parsed: Parsed) -> bool:
     return labels <= min(5 if only_words else 2, len(parsed.numbers) / 2)
 
 
-def _role_of_numbers(numbers: Floats) -> Role | None:
-    """Whole numbers that run, or fill their range, as no measurement would."""
-    rows = len(numbers)
-    if rows < _FEWEST_ROWS or not float(numbers[0]).is_integer():
+def _role_of_numbers(name: str, cells: Floats) -> Role | None:
+    numbers = whole_numbers(cells)
+    if numbers is None:
         return None
-    if not np.isfinite(numbers).all() or (numbers != np.round(numbers)).any():
-        return None
-    steps = np.diff(numbers)
-    if (steps > 0).all() or (steps < 0).all() or (steps == 1).mean() > 0.9:
+    if counts_rows(numbers):
         return "index"
     # 1, 1, 1, 2, 2, 3, ...: the visits of numbered patients.
-    if numbers[0] == 1 and np.isin(steps, (0, 1)).all() and numbers[-1] >= max(20, rows / 20):
+    enough = numbers[0] == 1 and numbers[-1] >= max(20, len(numbers) / 20) and len(numbers) >= 30
+    if enough and np.isin(np.diff(numbers), (0, 1)).all():
         return "code"
-    dense = np.ptp(numbers) < 2 * rows
-    # Counts in the millions are rounded; record numbers are not.
-    long = numbers.min() >= 1e6 and np.ptp(np.log10(numbers)) < 1 and (numbers % 10 > 0).any()
-    if (dense or long) and len(np.unique(numbers)) == rows:
-        return "index" if dense else "code"
-    return None
+    return "code" if numbers_records(name, numbers) else None

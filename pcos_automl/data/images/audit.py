@@ -11,7 +11,6 @@ from pcos_automl.data.dataset import Dataset, Finding
 from pcos_automl.data.images.files import split_of
 from pcos_automl.data.images.scans import Scan
 from pcos_automl.data.images.shortcuts import CUES, cue_auc
-from pcos_automl.data.schema import Schema
 from pcos_automl.data.wording import counted, listed, named
 from pcos_automl.measures.arrays import Ints
 
@@ -56,9 +55,10 @@ def copy_findings(
         )
 
 
-def patient_findings(schema: Schema) -> Iterator[Finding]:
+def patient_findings(dataset: Dataset) -> Iterator[Finding]:
     """Whether anything but the image itself says whose scan it is."""
-    if len(schema.identifiers) == 1 and not schema.group_pattern:
+    by_paths = any(finding.kind == "identifier_families" for finding in dataset.findings)
+    if len(dataset.schema.identifiers) == 1 and not (dataset.identified or by_paths):
         yield Finding(
             "no_patients",
             "Nothing names the patients, so each distinct scan counts as one. If a patient has "

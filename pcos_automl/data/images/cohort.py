@@ -78,7 +78,7 @@ def read_album(path: Path, table: Table, options: DataOptions = NO_OPTIONS) -> A
         *shortcut_findings(dataset, scans, overrides),
         *scarcity,
         *([Finding("unreadable_images", f"{unread} They are left out.")] if unread else []),
-        *patient_findings(dataset.schema),
+        *patient_findings(dataset),
         *copy_findings(table.take(rows).text(column), scans, sources, labels),
         *(finding for finding in dataset.findings if finding.kind not in _NOT_FOR_IMAGES),
     ]
@@ -86,7 +86,7 @@ def read_album(path: Path, table: Table, options: DataOptions = NO_OPTIONS) -> A
         identical = pd.factorize(np.array(digests))[0]
         dataset = replace(dataset, groups=connect([patients, identical], len(rows)))
     if not any(finding.blocking for finding in scarcity):
-        findings += size_findings(labels, dataset.groups)
+        findings += size_findings(dataset)
     dataset = replace(
         dataset,
         schema=replace(dataset.schema, imaging=Imaging(column, ())),
