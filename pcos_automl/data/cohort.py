@@ -107,7 +107,8 @@ def _split_overrides(table: Table, options: DataOptions) -> tuple[DataOptions, s
 
 def _build(review: Review, target: Target, target_position: int | None) -> Dataset:
     table, labels, requests = review.table, review.labels, review.requests
-    columns, grouping = find_patients(review, sort_columns(table, requests, target_position))
+    columns = sort_columns(table, requests, target_position, labels)
+    columns, grouping = find_patients(review, columns)
     columns = without_follow_up(review, columns, target.name)
     features = block_of(columns.features, len(table))
     site = None if requests.site is None else table.names[requests.site]

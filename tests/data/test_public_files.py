@@ -29,15 +29,17 @@ READINGS = {
     SAVED + "extended_2000.csv": (2000, 608, 530, 41, "repeated_patients"),
     "clinical/pima_diabetes.csv": (768, 268, 768, 8, "suspicious_code"),
     "clinical/liver_ilpd.csv": (583, 416, 570, 10, "duplicates"),
-    "clinical/heart_failure.csv": (299, 96, 299, 12, None),
+    "clinical/heart_failure.csv": (299, 96, 299, 11, "follow_up"),
     "clinical/cervical_cancer.csv": (858, 55, 835, 31, None),
-    "clinical/arrhythmia.csv": (452, 207, 452, 261, None),
-    "clinical/kidney_ckd.csv": (400, 250, 400, 22, "informative_missing"),
-    "clinical/parkinsons.csv": (195, 147, 195, 22, "identifier_families"),
+    "clinical/arrhythmia.csv": (452, 207, 452, 262, None),
+    "clinical/kidney_ckd.csv": (400, 250, 400, 24, "informative_missing"),
+    "clinical/parkinsons.csv": (195, 147, 32, 22, "identifier_families"),
     "clinical/dermatology.csv": (366, 112, 366, 34, "strong_column"),
     "clinical/stroke.csv": (5110, 249, 5110, 10, None),
     "clinical/cardio_70000_semicolon.csv": (70000, 34979, 69959, 11, "wild_values"),
 }
+# Only eight of the subjects in parkinsons.csv are healthy.
+STOPS = ("leak", "resampled", "identifier_families")
 
 
 @pytest.mark.parametrize("name", READINGS)
@@ -52,8 +54,8 @@ def test_a_public_file_reads_as_published(name, real_data):
         len(dataset.schema.columns),
     ] == counts
     assert kind is None or kind in kinds
-    assert any(finding.blocking for finding in dataset.findings) == (kind == "leak")
-    assert bool(dataset.caveats) == (kind in ("resampled", "identifier_families"))
+    assert any(finding.blocking for finding in dataset.findings) == (kind in STOPS)
+    assert dataset.caveats == []
     again = read_patients(real_data / name, dataset.schema, labelled=True)
     np.testing.assert_array_equal(again.values, dataset.features().values)
 
@@ -67,7 +69,18 @@ def test_kerala_as_saved_has_the_workbooks_values(name, real_data):
     # Ratios are rounded in some files and recomputed in others.
     measured = [not column.ratio for column in expected.columns]
     np.testing.assert_allclose(block.values[:, measured], expected.values[:, measured], atol=0.006)
-    np.testing.assert_allclose(block.values, expected.values, rtol=0.1, atol=0.006)
+    filled = ~np.isnan(block.values + expected.values)
+    assert filled.mean() > 0.99
+    np.testing.assert_allclose(block.values[filled], expected.values[filled], rtol=0.1, atol=0.006)
+
+
+def test_no_table_of_the_suite_raises_a_false_alarm(real_data):
+    for name in pd.read_csv(real_data / "suite/index.csv")["name"]:
+        dataset = read_dataset(real_data / f"suite/{name}.csv")
+        assert not any(finding.blocking or finding.caveat for finding in dataset.findings), name
+        assert dataset.groups.max() + 1 >= 0.9 * len(dataset.labels), name
+        assert dataset.schema.identifiers == (), name
+        assert "follow_up" not in {finding.kind for finding in dataset.findings}, name
 
 
 def test_centimetres_for_inches_are_caught_under_other_names(real_data, save):

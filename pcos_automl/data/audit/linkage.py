@@ -41,10 +41,11 @@ def join_close_rows(profiles: Profiles, labels: Ints, groups: Ints) -> Ints | No
 
 
 def _gap(lengths: Floats) -> float | None:
-    """The middle of a stretch of the sorted log lengths that is all but empty."""
+    """A place in a stretch of the sorted log lengths that is all but empty."""
     cuts = np.arange(lengths[0], lengths[-1], 0.02)
     below, above = lengths.searchsorted(cuts - 0.1), len(lengths) - lengths.searchsorted(cuts + 0.1)
     crowding = (1 + len(lengths) - below - above) / np.maximum(np.minimum(below, above), 1)
     if not len(cuts) or crowding.min() > 0.1:
         return None
-    return float(cuts[crowding.argmin()])
+    # The longest of the good cuts, because joining two patients costs less than splitting one.
+    return float(cuts[crowding <= 2 * crowding.min()][-1])

@@ -42,7 +42,8 @@ def find_namings(
 ) -> Iterator[Naming]:
     """Every many-valued column whose repeats agree on the other columns far beyond chance."""
     typed = {own.column.name: own for own in (*columns.features, *columns.context)}
-    untyped = {gone.name: gone.reason for gone in columns.dropped if gone.name not in typed}
+    read = {own.column.feature for own in typed.values()}
+    untyped = {gone.name: gone.reason for gone in columns.dropped if gone.name not in read}
     for at, name in enumerate(table.names):
         at_an_end = min(at, len(table.names) - 1 - at) < _END_COLUMNS
         if at in (requests.group, requests.site) or not (at_an_end or at in columns.identifiers):

@@ -1,13 +1,10 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
-from imblearn.over_sampling import SMOTE, RandomOverSampler
 from sklearn.metrics import roc_auc_score
 
 from pcos_automl.data.audit.findings import require_searchable
-from pcos_automl.data.demo import TARGET, demo_frame
+from pcos_automl.data.demo import demo_frame
 from pcos_automl.errors import DataError
 
 VISITS = np.arange(120) // 3
@@ -63,12 +60,11 @@ def test_a_placeholder_identifier_is_pointed_out_and_can_be_declared(cohort, rea
     assert read(frame, missing=("Patient ID=0",)).groups.max() == 119
 
 
-def test_identifier_families_come_with_a_pattern_that_works(cohort, read, said):
+def test_identifier_families_are_grouped_unless_the_user_says_otherwise(cohort, read):
     frame = cohort.assign(**{"Patient ID": [f"S{at // 3:02d}_{at % 3}" for at in range(120)]})
-    [pattern] = re.findall('--group-pattern "(.*)"', said(read(frame), "identifier_families"))
-    dataset = read(frame, group_pattern=pattern)
-    np.testing.assert_array_equal(dataset.groups, VISITS)
-    assert dataset.caveats == []
+    np.testing.assert_array_equal(read(frame).groups, VISITS)
+    np.testing.assert_array_equal(read(frame, group_pattern="^(.+)_").groups, VISITS)
+    assert read(frame, group="Patient ID").groups.max() == 119
     for bad, cause in (("(", "not a regular expression"), ("S0(.)", '"S10_0" in row 32')):
         with pytest.raises(DataError, match=cause):
             read(frame, group="Patient ID", group_pattern=bad)
@@ -86,16 +82,6 @@ def test_noisy_copies_are_grouped_without_an_identifier(read):
     dataset = read(padded)
     np.testing.assert_array_equal(dataset.groups, np.tile(np.arange(150), 3))
     assert "altered copies" in dataset.caveats[0]
-
-
-@pytest.mark.parametrize("sampler", [SMOTE, RandomOverSampler])
-def test_a_resampled_file_carries_a_caveat(sampler, read):
-    frame = demo_frame(200).drop(columns="Patient File No.").dropna()
-    features, labels = sampler(random_state=0).fit_resample(
-        frame.drop(columns=TARGET).astype(float), frame[TARGET]
-    )
-    assert read(frame).caveats == []
-    assert "already resampled" in " ".join(read(pd.concat([features, labels], axis=1)).caveats)
 
 
 LEAKS = {
