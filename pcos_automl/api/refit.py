@@ -57,7 +57,8 @@ def refit_model(
     if data is None and not manifest.synthetic:
         raise OptionError("Give the training data: pcos-automl refit MODEL DATA -o NEW_FOLDER.")
     require_free(folder, force=force)
-    origin = Origin(seed=manifest.origin.seed, data_options=manifest.origin.data_options)
+    former = manifest.origin
+    origin = Origin(seed=former.seed, data_options=former.data_options, rivals=former.rivals)
     dataset = _training_data(manifest.recipe, data, origin.data_options, source)
     fitted = fit_model(manifest.recipe, dataset, origin)
     if any(change.method != "none" for change in manifest.recalibrations):

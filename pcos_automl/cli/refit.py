@@ -22,4 +22,11 @@ def refit(
     """Fit a model's recipe again, with the libraries that are installed now."""
     from pcos_automl.api.refit import refit_model
 
-    announce(refit_model(model, data, output=output, force=force), output, as_json=as_json)
+    fitted = refit_model(model, data, output=output, force=force)
+    announce(fitted, output, as_json=as_json)
+    if fitted.manifest.recalibrations:
+        typer.echo(
+            "The former model was recalibrated, so this one was moved to the same prevalence, "
+            f"{fitted.manifest.prevalence:.1%}. Recalibrate it again if you have local rows.",
+            err=True,
+        )

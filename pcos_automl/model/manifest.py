@@ -24,7 +24,8 @@ class Origin:
 
     `estimate` is the study's, and None unless this is the pipeline that the study's rule chose.
     `selection` says how stable the choice of columns is. `readable` says, for a model that is not
-    additive, how to get a calculator and at what cost.
+    additive, how to get a calculator and at what cost. `rivals` are additive recipes that the
+    search might have chosen on another cohort.
     """
 
     study: str = ""
@@ -36,6 +37,7 @@ class Origin:
     verdicts: tuple[str, ...] = ()
     selection: tuple[str, ...] = ()
     readable: str = ""
+    rivals: tuple[Recipe, ...] = ()
 
 
 @dataclass(frozen=True)

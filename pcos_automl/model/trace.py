@@ -34,6 +34,8 @@ _MOST_PARTS, _MOST_HASHES = 8, 200_000
 # Columns go together, so patients agree on them more often than independence would have it.
 _ALLOWANCE_FOR_CORRELATION = 10
 _COARSEST = 0.02
+# A column was rounded if, in so many rows, none has the decimals that most had in training.
+_ROWS_TO_JUDGE, _USUAL_SHARE, _MOST_DECIMALS = 10, 0.5, 4
 # Where more columns could have confirmed a match, it may be a pasted panel of another patient.
 _CHANCE_IF_UNCONFIRMED = 0.005
 # Matches count if chance explains them this rarely, and no more than this share of them.
@@ -63,13 +65,17 @@ class RowHashes:
 
 @dataclass(frozen=True)
 class Trace:
-    """Hashes over several sets of columns, the widest first, and each model column's profile."""
+    """Hashes over several sets of columns, the widest first, and each model column's profile.
+
+    `decimals` says how finely each of `columns` was written. Format 1 does not have it.
+    """
 
     salt: str
     columns: tuple[Column, ...]
     rows: tuple[RowHashes, ...]
     profiles: dict[str, Profile] = field(default_factory=dict)
     scans: tuple[str, ...] = ()
+    decimals: tuple[int, ...] = ()
 
 
 def load_trace(folder: Path) -> Trace:
@@ -101,6 +107,7 @@ def make_trace(dataset: Dataset, columns: Sequence[Column]) -> Trace:
         tuple(sets),
         {table.names[at]: column_profile(table.columns[at], values[:, at]) for at in own},
         tuple(sorted(_text_hashes(dataset.scans, salt))),
+        tuple(_decimals(own, _USUAL_SHARE) for own in cells.T),
     )
 
 
@@ -152,7 +159,7 @@ def _beyond_chance(matches: int, expected: float) -> bool:
 
 
 def _row_hashes(trace: Trace, patients: Patients) -> dict[int, list[str]]:
-    """The rows' hashes for each of the trace's sets whose columns the file has."""
+    """The rows' hashes for each of the trace's sets whose columns the file has, unchanged."""
     table = patients.table
     names = {_name_hash(name, trace.salt): name for name in table.names}
     cells: dict[int, Floats] = {}
@@ -161,13 +168,23 @@ def _row_hashes(trace: Trace, patients: Patients) -> dict[int, list[str]]:
             read = encode_table(table, [replace(column, name=names.get(column.name, column.name))])
         except DataError:
             continue
-        if not np.isnan(read).all() or len(table) < _MOST_PARTS:
+        rounded = bool(trace.decimals) and _decimals(read, 1.0) < trace.decimals[at]
+        if len(table) < _ROWS_TO_JUDGE or not (rounded or np.isnan(read).all()):
             cells[at] = read
     return {
         at: _hashes(np.hstack([cells[column] for column in rows.columns]), trace.salt)
         for at, rows in enumerate(trace.rows)
         if cells.keys() >= set(rows.columns)
     }
+
+
+def _decimals(cells: Floats, share: float) -> int:
+    """The fewest decimals in which this share of the cells can be written."""
+    known = cells[~np.isnan(cells)]
+    for count in range(_MOST_DECIMALS):
+        if np.isclose(known, known.round(count), rtol=1e-7, atol=0).sum() >= share * len(known):
+            return count
+    return _MOST_DECIMALS
 
 
 def _column_sets(cells: Floats, used: Mask) -> dict[tuple[int, ...], bool]:
@@ -199,7 +216,7 @@ def _is_plain(column: Column) -> bool:
 
 def _nameless(column: Column, salt: str) -> Column:
     name = _name_hash(column.name, salt)
-    return Column(name, missing_codes=column.missing_codes, unit=column.unit)
+    return Column(name, missing_codes=column.missing_codes)
 
 
 def _name_hash(name: str, salt: str) -> str:

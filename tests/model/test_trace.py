@@ -58,6 +58,11 @@ def test_a_rounded_column_hides_no_training_row(rounded, tmp_path):
     assert seen.all()
 
 
+def test_a_file_rounded_beyond_recognition_is_not_called_new(tmp_path):
+    training = clinic(300, 0)
+    assert recognised(training, training.round(), training.columns, tmp_path) is None
+
+
 @pytest.mark.parametrize("seed", range(1, 6))
 def test_among_other_patients_only_the_training_rows_are_named(seed, tmp_path):
     training = clinic(300, 0)
