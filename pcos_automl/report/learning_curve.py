@@ -32,6 +32,7 @@ from pcos_automl.study.study import Study
 
 # The training patients are dealt into eight parts, and each size takes so many of those.
 _PARTS, _SIZES = 8, (1, 2, 4, 8)
+_SMALL_GAIN = 0.02
 
 
 @dataclass(frozen=True)
@@ -96,10 +97,14 @@ def _predictions(
     if min(len(np.unique(patients)) for patients in classes) < FEWEST_PATIENTS:
         return None
     tests = [ours.folds == fold for fold in range(len(plans))]
-    splits = zip(recipes, plans, trains, tests, strict=True)
+    fits = zip(recipes, plans, trains, strict=True)
     try:
-        results = scheduler.finish([base_scores(r, p, [(rows, new)]) for r, p, rows, new in splits])
+        results = scheduler.finish(
+            [base_scores(recipe, plan, [rows]) for recipe, plan, rows in fits]
+        )
     except TaskError:
+        if all(train.sum() == plan.rows.sum() for train, plan in zip(trains, plans, strict=True)):
+            raise  # The estimate made these very fits, so the size is not at fault.
         return None
     risks = np.empty(len(labels))
     for test, (scores,) in zip(tests, results, strict=True):
@@ -107,16 +112,23 @@ def _predictions(
     return Predictions(labels, risks, ours.decisions, ours.folds).take(~ours.withheld)
 
 
+def _verdict(gain: Interval) -> str:
+    if gain.low > 0:
+        return "The curve is still rising, so more patients would probably help."
+    if gain.high < _SMALL_GAIN:
+        return (
+            f"That is less than {_SMALL_GAIN:g}, so more patients like these would narrow the "
+            "intervals more than they would raise this pipeline's AUC."
+        )
+    return "The interval is too wide to tell whether more patients would raise the AUC."
+
+
 def learning_parts(curve: LearningCurve | None) -> list[Part]:
     if curve is None:
-        return [Paragraph("The cohort is too small to be halved, so there is no learning curve.")]
+        return [
+            Paragraph("There is no learning curve, as half of the rows were too few to fit on.")
+        ]
     *_, half, whole = curve.aucs
-    verdict = "The curve is still rising, so more patients would probably help."
-    if not curve.gain.low > 0:
-        verdict = (
-            "That shows no clear gain. Another doubling usually adds less than the last, though "
-            "it would narrow the intervals."
-        )
     method = (
         "The pipeline that each outer search selected was refitted on part of that search's rows, "
         "its selector included, and scored on the outer fold. The search was not repeated, which "
@@ -129,7 +141,7 @@ def learning_parts(curve: LearningCurve | None) -> list[Part]:
     return [
         Paragraph(
             f"Going from {half:,} to {whole:,} training rows changed the AUC by {curve.gain}. "
-            f"{verdict}"
+            f"{_verdict(curve.gain)}"
         ),
         Gallery([Chart("learning_curve", "Learning curve", caption, draw)]),
         Tabulation("learning_curve", "AUC by training size", ["Rows", "AUC"], rows, method, 3),

@@ -130,7 +130,7 @@ def _software(subject: Subject) -> str:
 
 def _tests(subject: Subject) -> dict[str, str]:
     """The checks beside the estimate."""
-    study, said = subject.study, {"criteria": subject.study.criteria_note or ""}
+    study, said = subject.study, {}
     if study.hold_out:
         said["hold_out"] = (
             f"A further {study.hold_out.design()}, had no part in the search or the fit, and the "

@@ -61,10 +61,10 @@ def choice_in_words(study: Study) -> str:
     rule = RULES[name]
     if _has_defaults(study):
         chosen = study.chosen()
-        origin = "a preset" if chosen.preset else "one that the search proposed"
+        origin = "a preset" if chosen.preset else "a proposed pipeline"
         return (
-            f"The rule was to take {rule.description}, keeping a default pipeline unless another "
-            f"beat it by more than chance allows among so many; it selected {origin}."
+            f"Selection aimed at {rule.description}. A default pipeline was kept unless another "
+            f"led it by more than chance gives among so many trials; the result was {origin}."
         )
     kind = "additive pipeline" if rule.only_additive else "pipeline"
     if rule.order is None:
@@ -85,13 +85,13 @@ def procedure_in_full(study: Study) -> list[str]:
 
 
 def _proposals_in_full(study: Study) -> str:
-    if preset_count(study) == len(study.trials):
+    proposed, said = range(preset_count(study), len(study.trials)), []
+    if not proposed:
         return ""
-    said = [
-        "At regular intervals a proposal was made to take the option that had been tried least."
-    ]
-    if not study.is_format_1:
-        said = [f"One proposal in {EXPLORE_EVERY} took the option that had been tried least."]
+    if study.is_format_1:
+        said.append("At regular intervals, a proposal had to take the option tried least so far.")
+    elif any(number % EXPLORE_EVERY == 0 for number in proposed):
+        said.append(f"One proposal in {EXPLORE_EVERY} had to take the option tried least so far.")
     if _favours(study) and study.is_format_1:
         until = " until the study was resumed with a later release" if study.versions else ""
         said.append(f"The favoured options were imposed on many proposals{until}.")

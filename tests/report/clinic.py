@@ -59,8 +59,8 @@ def fitted(dataset, *learners, **steps):
     return fit_model(Recipe(learners or (LOGISTIC,), **steps), dataset, Origin())
 
 
-def searched(dataset, file, trials=3, estimate="full", **settings):
+def searched(dataset, file, trials=3, estimate="full", space=SPACE, **settings):
     database, goal = Database(file, create=True), Goal(trials, estimate=estimate)
-    settings = Settings(load_space(SPACE), **settings)
+    settings = Settings(load_space(space), **settings)
     begun = begin_study(database, "clinic", dataset, settings, goal, NO_OPTIONS)
     return run_study(begun, goal, Resources())[0]

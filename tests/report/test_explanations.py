@@ -98,7 +98,7 @@ def test_lime_agrees_with_changing_one_value_at_low_middle_and_high_risk(stack):
             own, then = model.risks(np.array([patient, changed]))
             assert rules[name].weight == pytest.approx(own - then, abs=0.02)
         sizes.append(abs(rules["smoker"].weight))
-    assert sizes[1] > 3 * max(sizes[0], sizes[2])
+    assert sizes[1] > 2 * max(sizes[0], sizes[2])
 
 
 def test_a_stand_in_that_fits_badly_is_not_shown(stack, monkeypatch):

@@ -1,6 +1,9 @@
+import copy
+import gzip
 import html
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import docx
 import numpy as np
@@ -8,6 +11,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import log_loss
 
+from pcos_automl import open_study
 from pcos_automl.api.report import write_report
 from pcos_automl.data.output import Writer
 from pcos_automl.errors import OptionError
@@ -15,6 +19,8 @@ from pcos_automl.report import files
 from pcos_automl.report.document import Document, Paragraph, Row, Section, Tabulation
 from pcos_automl.report.pages import html_page
 from pcos_automl.report.search_charts import choice_charts
+from pcos_automl.report.sections.appendix import appendix
+from pcos_automl.report.sections.choice import choice
 from pcos_automl.report.sections.methods import methods
 from pcos_automl.report.sections.performance import performance
 from pcos_automl.report.sections.summary import summary
@@ -209,3 +215,32 @@ def test_a_folder_keeps_no_file_of_an_earlier_report(tmp_path):
     (tmp_path / "edited.csv").write_text("Mine now")
     folder.fill({"table1.csv": b"new"})
     assert {path.name for path in tmp_path.glob("*.csv")} == {"edited.csv", "table1.csv"}
+
+
+def test_each_rule_and_count_has_its_held_out_figures_beside_the_outer_lists(page, study):
+    estimate, text = study.estimate, words(section(page, "choice"))
+    assert len(estimate.rules) == 4 and len(estimate.by_count) > 1
+    for found in (*estimate.rules.values(), *estimate.by_count):
+        assert f"{found.metrics['roc_auc']} {found.metrics['log_loss']}" in text
+    first = words(section(page, "summary"))
+    assert estimate.agreement_verdict() in first and "That is a search score" in first
+    assert f"{PLANTED} a number {estimate.times_chosen(PLANTED)} of 5" in first
+    assert "were tuned inside each outer fold" in words(section(page, "methods"))
+
+
+def test_a_shorter_search_is_called_so_in_the_methods(study):
+    shorter = copy.copy(study)
+    shorter.estimate = replace(study.estimate, method="nested", outer_trials=(2,) * 5)
+    assert "shorter" not in said(methods(Subject(study)))
+    assert "searches were shorter than the one" in said(methods(Subject(shorter)))
+
+
+def test_a_format_1_study_is_described_as_it_ran(tmp_path):
+    stored = Path(__file__).parents[1] / "formats" / "1" / "default.db.gz"
+    (tmp_path / "s.db").write_bytes(gzip.decompress(stored.read_bytes()))
+    subject = Subject(open_study(None, tmp_path / "s.db"))
+    text = said([*summary(subject), *choice(subject), *methods(subject), *appendix(subject)])
+    assert "untuned logistic regression" in text and "were not recorded" in text
+    assert "within one paired standard error" in text and "6 pairs of disjoint" in text
+    assert "presets" in text and "Held-out performance of each rule" not in text
+    assert not re.findall("elastic|Gaussian process|default pipeline|numpy", text)

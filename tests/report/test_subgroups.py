@@ -1,11 +1,10 @@
-import json
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+from pcos_automl.api.evaluate import evaluate_model
 from pcos_automl.data.infer.kinds import Typed
 from pcos_automl.data.schema import Column
 from pcos_automl.errors import PcosAutomlError
@@ -72,11 +71,10 @@ def test_a_column_that_makes_no_subgroups_is_refused(dataset, name, why):
         dataset_column(dataset, name)
 
 
-def test_evaluate_splits_by_a_column_that_the_model_does_not_use(dataset, cli, tmp_path):
-    model, fresh = fitted(dataset), clinic(seed=1)
+def test_evaluate_splits_by_a_column_that_the_model_does_not_use(dataset, tmp_path):
+    model, fresh = fitted(dataset), clinic(seed=1).dropna().query("age < 99")
     save_model(model, dataset, tmp_path / "model")
-    fresh.to_csv(tmp_path / "fresh.csv", index=False)
-    said = json.loads(cli("evaluate", "model", "fresh.csv", "--subgroup", "ward", "--json").stdout)
+    said = evaluate_model(tmp_path / "model", fresh, subgroup="ward").as_json()
     assert [group["name"] for group in said["subgroups"]["ward"]] == ["north", "south"]
     for group in said["subgroups"]["ward"]:
         rows, auc = fresh[fresh["ward"] == group["name"]], group["metrics"]["roc_auc"]

@@ -10,6 +10,8 @@ from pcos_automl.report.procedure import preset_count, procedure_in_full
 from pcos_automl.report.subject import Subject
 from pcos_automl.space.definition import Range, Value
 
+_IDLE = "An imputer acts only where a value is missing."
+
 
 def appendix(subject: Subject) -> list[Part]:
     study = subject.study
@@ -19,7 +21,7 @@ def appendix(subject: Subject) -> list[Part]:
         for trial in study.trials[: preset_count(study)]
     ]
     headers = ["Trial", "Pipeline", "Default of the rule"]
-    parts.append(Tabulation("presets", "The preset pipelines", headers, presets))
+    parts.append(Tabulation("presets", "The preset pipelines", headers, presets, _IDLE))
     if prices := study.settings.prices:
         rows = [Row([test, f"{price:g}", named(columns, 30)]) for test, price, columns in prices]
         parts.append(Tabulation("prices", "The tests", ["Test", "Price", "Needed by"], rows))
@@ -44,7 +46,7 @@ def _space(subject: Subject) -> Tabulation:
     headers = ["Stage", "Option", "Settings on offer", "Trials", "In the selected model"]
     note = (
         "A pipeline takes one option of each stage, and one or more learners. An option with 0 "
-        "trials was never tried. An imputer acts only where a value is missing."
+        f"trials was never tried. {_IDLE}"
     )
     return Tabulation("search_space", "The search space", headers, rows, note)
 

@@ -8,7 +8,7 @@ from pcos_automl.report.subject import Subject
 _PARAGRAPHS = (
     "cohort hold_out candidates scans missing",
     "search limits folds stability price choice",
-    "selection learners reference imputation preparation imbalance output criteria",
+    "selection learners reference imputation preparation imbalance output",
     "validation shorter withheld comparator marker measures intervals agreement drift sample",
     "explanation software",
 )

@@ -72,7 +72,7 @@ def _model(subject: Subject) -> list[Part]:
     if trial.stability and trial.recipe.selects:
         optimised = (
             f"The stability that the search optimised is {trial.stability_score:.2f}. That is a "
-            "search score, and overstates how well the list would repeat."
+            "search score: it helped to choose the list, so it is no estimate for it."
         )
         parts.append(Paragraph(optimised, "quiet"))
     return parts
