@@ -16,19 +16,18 @@ from pcos_automl import PipelineSearch, demo_frame, load_model
 from pcos_automl.model.calculator.interval import load_interval
 
 OUTCOME = "PCOS (Y/N)"
-COHORTS, PATIENTS, TRIALS = 20, 500, 13
+COHORTS, PATIENTS, TRIALS = 12, 500, 13
 # Rows, strength of the signal, and options of the search.
 DESIGNS: dict[str, tuple[int, float, dict[str, Any]]] = {
+    "readable-540-strong": (540, 1.0, {"choose": "readable"}),
+    "readable-200-weak": (200, 0.4, {"choose": "readable"}),
     "logistic-200-weak": (200, 0.4, {"space": "logistic"}),
-    "logistic-540-strong": (540, 1.0, {"space": "logistic"}),
-    "readable-200-strong": (200, 1.0, {"choose": "readable"}),
-    "readable-540-weak": (540, 0.4, {"choose": "readable"}),
 }
 
 
 def searched(rows: int, signal: float, seed: int, options: dict[str, Any]) -> PipelineSearch:
     cohort = demo_frame(rows, seed, signal)
-    search = PipelineSearch(trials=TRIALS, estimate=None, random_state=seed, **options)
+    search = PipelineSearch(**{"trials": TRIALS, **options}, estimate="none", random_state=seed)
     return search.fit(cohort.drop(columns=OUTCOME), cohort[OUTCOME])
 
 
@@ -62,7 +61,7 @@ def coverage() -> None:
 
 
 def export_time(rows: int) -> float:
-    search = searched(rows, 1.0, 0, {"space": "logistic", "max_features": 10})
+    search = searched(rows, 1.0, 0, {"choose": "readable", "trials": 1})
     with tempfile.TemporaryDirectory() as parent:
         began = time.process_time()
         search.export(Path(parent, "model"))

@@ -127,12 +127,11 @@ def _column_row(column: Column) -> tuple[str, ...]:
 
 def _use(manifest: Manifest, calculator: Calculator | None) -> Iterator[str]:
     yield "    pcos-automl predict THIS_FOLDER patients.csv -o risks.csv"
-    # Between backticks stands a command, which is safe in an indented block of its own.
-    before, _, rest = calculator_note(manifest, additive=bool(calculator)).partition("`")
-    command, _, after = rest.rpartition("`")
-    yield markdown_text(before)
+    # The note may end with a command, which is safe in an indented block of its own.
+    note, _, command = calculator_note(manifest, additive=bool(calculator)).partition("`")
+    yield markdown_text(note)
     if command:
-        yield from (f"    {' '.join(command.split())}", markdown_text(after))
+        yield "    " + " ".join(command.removesuffix("`").split())
     if calculator and calculator.variation:
         yield f"`--interval` adds an interval to each risk. {statements.INTERVAL_MEANING}"
     if any(LEARNERS[learner.name].keeps_rows for learner in manifest.recipe.learners):
@@ -177,6 +176,6 @@ def _additive_sections(calculator: Calculator) -> dict[str, list[str]]:
 
 
 def _pipeline(manifest: Manifest) -> Iterator[str]:
-    yield f"{manifest.recipe.describe()}. recipe.json has every setting."
+    yield f"Steps: {manifest.recipe.describe()}. recipe.json has every setting."
     if manifest.origin.study:
         yield f"Trial {manifest.origin.trial} of study {manifest.origin.study}."

@@ -1,14 +1,19 @@
 """From a study's trial to a fitted model, with what the study knows of it."""
 
 import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from pcos_automl.data.wording import counted, listed, quoted
-from pcos_automl.measures.outcome.metrics import METRICS
+from pcos_automl.model.calculator.refits import MOST_RIVALS
 from pcos_automl.model.fitted import Model, fit_model
 from pcos_automl.model.manifest import Origin
-from pcos_automl.search.choice import RULES, eligible
+from pcos_automl.pipeline.recipe import Recipe
+from pcos_automl.search.choice import RULES, choose, eligible
 from pcos_automl.search.estimate import Estimate
-from pcos_automl.search.trial import Trial
+from pcos_automl.search.trial import Trial, loss_of
 from pcos_automl.study.study import Study
 
 _READABLE = "readable"
@@ -20,7 +25,8 @@ def fit_trial(study: Study, trial: Trial, rule: str | None = None) -> Model:
 
     By default that is the study's own rule, or else the first that chooses this trial.
     """
-    estimate = _estimate(study, rule or _rule_choosing(study, trial))
+    rule = rule or _rule_choosing(study, trial)
+    estimate = _estimate(study, rule)
     origin = Origin(
         study.name,
         trial.number,
@@ -31,6 +37,7 @@ def fit_trial(study: Study, trial: Trial, rule: str | None = None) -> Model:
         verdicts=tuple(_verdicts(study, trial, estimate)),
         selection=tuple(_selection(trial, estimate)),
         readable="" if trial.recipe.additive else _readable(study, estimate),
+        rivals=tuple(_rivals(study, trial, rule)) if rule and trial.recipe.additive else (),
     )
     return fit_model(trial.recipe, study.dataset, origin)
 
@@ -75,6 +82,23 @@ def _selection(trial: Trial, estimate: Estimate | None) -> list[str]:
     return said
 
 
+def _rivals(study: Study, trial: Trial, rule: str) -> Iterator[Recipe]:
+    """The other additive recipes that the rule takes when the scores get a new cohort's noise.
+
+    The trials' jackknife values give that noise, and how it is shared between them.
+    """
+    trials = eligible(study.trials, rule)
+    losses, blocks = np.array([loss_of(t) for t in trials]), np.array([t.jackknife for t in trials])
+    count = blocks.shape[1]
+    noise = (blocks - blocks.mean(axis=1, keepdims=True)) * np.sqrt((count - 1) / count)
+    rng = np.random.default_rng(study.settings.seed)
+    for _ in range(MOST_RIVALS):
+        drawn = losses + np.nan_to_num(noise) @ rng.standard_normal(count)
+        taken = choose([replace(t, loss=loss) for t, loss in zip(trials, drawn, strict=True)], rule)
+        if taken.number != trial.number and taken.recipe.additive:
+            yield taken.recipe
+
+
 def _readable(study: Study, estimate: Estimate | None) -> str:
     """How to get a model that has a calculator, and what that would cost."""
     lacks = "This model is not additive, so it has no calculator."
@@ -85,7 +109,8 @@ def _readable(study: Study, estimate: Estimate | None) -> str:
         )
     command = f"pcos-automl export {shlex.quote(study.name)} --choose {_READABLE} -o NEW_FOLDER"
     columns = counted(len(study.chosen(_READABLE).features), "column")
-    return f"{lacks} To get one, on {columns}: `{command}` {_cost(study, estimate)}"
+    cost = _cost(study, estimate)
+    return f"{lacks} The study's additive one needs {columns}. {cost} To export it: `{command}`"
 
 
 def _cost(study: Study, estimate: Estimate | None) -> str:
@@ -93,8 +118,8 @@ def _cost(study: Study, estimate: Estimate | None) -> str:
     if readable is None:
         return "The study has no estimate for it, so its cost in performance is not known."
     said = []
-    for name in ("roc_auc", "log_loss"):
+    for name, title in (("roc_auc", "AUC"), ("log_loss", "log loss")):
         against = f" against this model's {estimate.metrics[name].value:.3f}" if estimate else ""
-        said.append(f"{METRICS[name].title} {readable.metrics[name].value:.3f}{against}")
+        said.append(f"{title} {readable.metrics[name].value:.3f}{against}")
     shorter = ", by searches shorter than the study" if readable.shorter else ""
-    return f"That model's estimate on held-out rows{shorter}: {'; '.join(said)}."
+    return f"Its estimate on held-out rows{shorter}: {'; '.join(said)}."

@@ -47,12 +47,13 @@ def make_calculator(model: Model, dataset: Dataset) -> Calculator | None:
     if found is None:
         return None
     values = training_rows(model, dataset, np.arange(len(labels)))
-    refits = refit_on_halves(manifest.recipe, dataset, manifest.origin.seed)
+    refits = refit_on_halves(manifest.recipe, manifest.origin.rivals, dataset, manifest.origin.seed)
     variation = measure_variation(found, values, labels, dataset.groups, refits)
     calculator = Calculator(model, found, None, variation)
     if not calculator.fits_a_form:
         return calculator
-    chart = replace(points_chart(found, values), auc_losses=auc_losses(refits, labels))
+    own = [refit for refit in refits if refit.recipe == manifest.recipe]
+    chart = replace(points_chart(found, values), auc_losses=auc_losses(own, labels))
     return replace(calculator, chart=chart)
 
 

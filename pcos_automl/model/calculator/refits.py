@@ -1,5 +1,6 @@
 """A recipe refitted on random halves of its cohort, each with the half that it did not see."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from pcos_automl.model.equation import Equation, classifier_equation
 from pcos_automl.pipeline.classifier import fit_recipe
 from pcos_automl.pipeline.recipe import Recipe
 
-REFITS = 20
+REFITS, MOST_RIVALS = 20, 10
 _ANY_THRESHOLD = Step("fixed", {"risk": 0.5})
 
 
@@ -25,6 +26,7 @@ class Refit:
     `values` holds the columns that it chose, for every row of the cohort.
     """
 
+    recipe: Recipe
     equation: Equation
     values: Floats
     trained: Mask
@@ -36,14 +38,18 @@ class Refit:
         return intercept + slope * scores
 
 
-def refit_on_halves(recipe: Recipe, dataset: Dataset, seed: int) -> list[Refit]:
-    """A patient's rows stay together, and each half has the cohort's outcome rate."""
+def refit_on_halves(
+    recipe: Recipe, rivals: Sequence[Recipe], dataset: Dataset, seed: int
+) -> list[Refit]:
+    """Refit each rival once, and the recipe for the rest.
+
+    A patient's rows stay together, and each half has the cohort's outcome rate.
+    """
     table = dataset.blocks[TABLE]
     values = table.values[: len(dataset.labels)]
-    bare = replace(recipe, calibration="none", threshold=_ANY_THRESHOLD)
     refits = []
     with threadpool_limits(1):
-        for number in range(REFITS):
+        for number, own in enumerate([*rivals, *[recipe] * (REFITS - len(rivals))]):
             trained = assign_folds(dataset.labels, dataset.groups, 2, [seed, number]) == number % 2
             half = Dataset(
                 dataset.name,
@@ -52,8 +58,10 @@ def refit_on_halves(recipe: Recipe, dataset: Dataset, seed: int) -> list[Refit]:
                 dataset.labels[trained],
                 np.unique_inverse(dataset.groups[trained])[1],
             )
-            fitted = fit_recipe(bare, half, seed)
+            fitted = fit_recipe(
+                replace(own, calibration="none", threshold=_ANY_THRESHOLD), half, seed
+            )
             columns = [table.columns[at] for at in fitted.columns_]
             if found := classifier_equation(fitted, columns):
-                refits.append(Refit(found, values[:, fitted.columns_].astype(float), trained))
+                refits.append(Refit(own, found, values[:, fitted.columns_].astype(float), trained))
     return refits

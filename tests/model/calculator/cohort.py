@@ -49,7 +49,7 @@ def cohort_dataset(rows=300, seed=0):
     return dataset_from_table(frame_table(cohort(rows, seed), "clinic"), options)[0]
 
 
-def additive_model(dataset, learner="logistic", **steps):
+def additive_model(dataset, learner="additive", **steps):
     """It lacks the height, which is then only a source of the BMI."""
     kept = tuple(name for name in dataset.features().names if name != SOURCES[1])
     chosen = {"selector": Step("anova"), "feature_count": len(kept), "required": kept}
