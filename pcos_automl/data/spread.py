@@ -11,6 +11,8 @@ USUAL_CODES += (999.9, 9999.0, 99999.0)
 # A wild value is beyond the training range by this many widths of the usual range, and by a factor.
 _WILD_WIDTHS = 3
 _SMALLEST_FACTOR, _LARGEST_FACTOR = 3, 10
+# A decimal point that slips takes a usual value this far below the smallest.
+_SLIPPED_POINT = 8
 # A living patient has some of each of these, unless the name is of a dose, a change or a duration.
 _NEVER_ZERO = re.compile(
     r"\b(glucose|insulin|pressure|[sd]?bp|systolic|diastolic|bmi|weight|height|waist|pulse"
@@ -45,10 +47,11 @@ class Spread:
     def floor(self, smallest: float) -> float:
         """How far below `smallest` a true value may lie."""
         if smallest < 0:
-            return min(smallest - self.reach, smallest * _SMALLEST_FACTOR)
-        if self.low > self.median / 2 > 0:
-            return smallest / max((self.median / self.low) ** 4, _SMALLEST_FACTOR)
-        return 0.0
+            return min(smallest - self.reach, smallest * _LARGEST_FACTOR)
+        if not self.low > self.median / 2 > 0:
+            return 0.0
+        factor = max((self.median / self.low) ** 4, _SMALLEST_FACTOR)
+        return min(smallest / factor, max(smallest - self.reach, smallest / _SLIPPED_POINT))
 
     @property
     def reach(self) -> float:

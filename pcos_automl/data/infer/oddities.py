@@ -66,7 +66,12 @@ def _is_zero_apart(name: str, ordered: Floats) -> bool:
 
 
 def without_wild(ordered: Floats, spread: Spread) -> Floats:
-    """Sorted values less those that a wide gap cuts off. A long tail has no such gap."""
+    """Sorted values less those that a wide gap cuts off. A long tail has no such gap.
+
+    Nothing is cut from a column that is often negative: such scores do have lone extremes.
+    """
+    if spread.low < 0:
+        return ordered
     start, stop = 0, len(ordered)
     if spread.maximum > (ceiling := spread.ceiling(spread.high)):
         stop = int(ordered.searchsorted(ceiling, "right"))
