@@ -1,10 +1,13 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from pcos_automl.data.cohort import dataset_from_frame
 from pcos_automl.data.infer.encoding import decode_block
 from pcos_automl.data.patients import frame_values
+from pcos_automl.data.read.frames import as_pandas
+from pcos_automl.data.wording import for_python
 from pcos_automl.errors import DataError
 
 
@@ -42,3 +45,24 @@ def test_a_similar_name_is_no_stand_in_for_an_absent_column(cohort):
     columns = dataset_from_frame(frame, cohort["PCOS"]).schema.columns
     with pytest.raises(DataError, match='absent: "CD4-"'):
         frame_values(frame[["CD4+"]], columns[1:])
+
+
+def test_a_polars_frame_reads_as_pandas_does(cohort, read, assert_same):
+    frame, expected = pl.from_pandas(cohort.drop(columns="PCOS")), read(cohort)
+    assert_same(dataset_from_frame(as_pandas(frame.lazy()), cohort["PCOS"]), expected)
+    values = frame_values(frame, expected.schema.columns)
+    np.testing.assert_array_equal(values, expected.features().values)
+
+
+def test_one_value_in_every_row_is_no_other_scale(cohort):
+    frame = cohort[["Marker"]].assign(Marker=np.exp(cohort["Marker"]))
+    columns = dataset_from_frame(frame, cohort["PCOS"]).schema.columns
+    for value in frame["Marker"].quantile([0, 0.02, 0.98, 1]):
+        assert (frame_values(frame.assign(Marker=value), columns) == value).all()
+
+
+def test_a_message_for_python_names_parameters():
+    message = 'Pass --drop "a --keep b" or --allow-scale-shift, --decimal comma, or --positive.'
+    assert for_python(message) == (
+        'Pass drop=["a --keep b"] or allow_scale_shift=True, decimal="comma", or positive=.'
+    )

@@ -1,11 +1,15 @@
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from pcos_automl.data.demo import demo_dataset, demo_frame
 from pcos_automl.data.options import DataOptions
-from pcos_automl.data.patients import read_patients
+from pcos_automl.data.patients import frame_values, read_patients
+from pcos_automl.data.schema import Column
+from pcos_automl.data.spread import Spread
 from pcos_automl.errors import DataError
 
 
@@ -19,6 +23,7 @@ def patients(trained, save):
     return lambda content, **how: read_patients(save(content, "new.csv"), trained.schema, **how)
 
 
+@cache
 def only(name):
     schema = demo_dataset().schema
     return replace(schema, columns=tuple(c for c in schema.columns if c.name == name))
@@ -102,3 +107,85 @@ def test_an_outcome_coded_another_way_is_not_misread(cohort, patients):
         patients(frame, labelled=True)
     new = patients(frame, labelled=True, options=DataOptions(positive=("2",)))
     np.testing.assert_array_equal(new.labels, cohort["PCOS"])
+
+
+def test_a_limit_is_its_value_and_a_code_or_wild_value_is_not_measured(save):
+    name = "Follicle No. (R)"
+    for cell, value, note in [
+        (">20", 20, "at its limit"),
+        ("8-10", 9, "midpoint"),
+        ("40", 40, "out of range"),
+        *((cell, np.nan, "implausible") for cell in ("999", "99", "-1", "-3", "600")),
+    ]:
+        for others in ("", "5\n6\n"):
+            new = read_patients(save(f"{name}\n{cell}\n{others}"), only(name))
+            np.testing.assert_array_equal(new.values[0], [value])
+            assert f"{note}: {name}" in new.notes[0]
+
+
+def test_zero_is_not_measured_where_nobody_has_none(save):
+    assert np.isnan(read_patients(save("RBS\n0\n"), only("RBS(mg/dl)")).values).all()
+    assert read_patients(save("AMH\n0\n"), only("AMH(ng/mL)")).values == 0
+
+
+def test_a_code_that_training_never_had_is_unreadable(cohort, read):
+    frame = cohort.assign(**{"Cycle(R/I)": [5, *[2, 2, 4] * 39, 2, 2], "Stage": [1, 2, 3] * 40})
+    cycle, stage = read(frame).schema.columns[-2:]
+    # Format 1 stored no codes.
+    older = Column("Cycle(R/I)", spread=Spread(2, 2, 2, 4, 5))
+    new = pd.DataFrame({"Cycle(R/I)": [1, 3, 4, "R", "irregular"], "Stage": [7, 1.5, 1, 2, 3]})
+    with pytest.warns(UserWarning, match="unseen in training"):
+        values = frame_values(new, [cycle, older, stage])
+    expected = [[np.nan] * 3, [np.nan] * 3, [4, 4, 1], [2, 2, 2], [4, 4, 3]]
+    np.testing.assert_array_equal(values, expected)
+    assert [cycle.show(2), older.show(4)] == ["2 (regular)", "4 (irregular)"]
+
+
+@pytest.mark.parametrize("cells", [[2], [1, 2], [1] * 99 + [2], [1, 2, 9]])
+def test_yes_and_no_as_one_and_two_stop_however_few(cells):
+    with pytest.raises(DataError, match=r"held 0 \(no\) or 1 (.|\n)*allow_scale_shift=True"):
+        frame_values(pd.DataFrame({"Pimples": cells}), only("Pimples(Y/N)").columns)
+
+
+@pytest.mark.parametrize("rows", [1, 30])
+@pytest.mark.parametrize(
+    ("name", "header", "factor"),
+    [
+        ("AMH(ng/mL)", "AMH (pmol/L)", 7.14),
+        ("Weight (Kg)", "weight_lbs", 2.20462),
+        ("Hb(g/dl)", "Hb [mmol/L]", 0.6206),
+        ("Hb(g/dl)", "Haemoglobin, g/L", 10),
+        ("TSH (mIU/L)", "TSH (µIU/mL)", 1),
+        ("Age (yrs)", "Age (months)", 12),
+    ],
+)
+def test_a_headers_other_unit_is_converted(name, header, factor, rows, save):
+    true = demo_frame(rows, seed=1)[[name]]
+    other = (true * factor).set_axis([header], axis=1)
+    np.testing.assert_allclose(read_patients(save(other), only(name)).values, true, rtol=1e-3)
+    np.testing.assert_allclose(frame_values(other, only(name).columns), true, rtol=1e-3)
+
+
+def test_a_unit_under_the_header_counts_and_one_without_a_factor_stops(save):
+    new = read_patients(save("id,Weight\n,lb\n1,132\n"), only("Weight (Kg)"))
+    assert (new.values.round(1).tolist(), new.notes) == ([[59.9]], ["converted: Weight (Kg)"])
+    with pytest.raises(DataError, match="was in ng/mL in training.*mIU/L"):
+        read_patients(save("PRL (mIU/L)\n30\n"), only("PRL(ng/mL)"))
+
+
+@pytest.mark.parametrize("spell", ["{}%".format, lambda share: share / 100], ids=["%", "fraction"])
+def test_a_percentage_is_read_on_trainings_scale(spell, cohort, read):
+    block = read(cohort.assign(Age=cohort["Age"].map(spell))).features()
+    new = frame_values(pd.DataFrame({"Age": [f"{cohort['Age'][0]}%"]}), block.columns[:1])
+    np.testing.assert_allclose(new[0, 0], block.values[0, 0])
+
+
+def test_a_fraction_for_a_percentage_stops():
+    column = Column("Fat", unit="%", spread=Spread(2, 5, 20, 50, 60))
+    with pytest.raises(DataError, match="different scale"):
+        frame_values(pd.DataFrame({"Fat": [0.48]}), [column])
+
+
+def test_an_allowed_scale_is_used_as_typed(save):
+    new = read_patients(save("Height\n1.6\n1.5\n"), only("Height(Cm)"), allow_scale_shift=True)
+    assert new.values.tolist() == [[1.6], [1.5]]

@@ -23,7 +23,8 @@ def number_text(number: float) -> str:
     return repr(float(number) + 0.0).removesuffix(".0")
 
 
-def _text(value: object) -> str | None:
+def cell_text(value: object) -> str | None:
+    """The text of a value in a column that also holds words; None for an empty cell."""
     if isinstance(value, str):
         return value or None
     if isinstance(value, float | np.floating):
@@ -39,7 +40,7 @@ def from_values(values: Sequence[object]) -> Cells:
     """The cells of a spreadsheet's column, or of any Python objects."""
     if set(map(type, values)) <= {float, type(None)}:
         return np.array(values, dtype=float)
-    return pa.array([_text(value) for value in values], pa.string())
+    return pa.array([cell_text(value) for value in values], pa.string())
 
 
 def from_frame(frame: pd.DataFrame) -> list[Cells]:
@@ -60,7 +61,7 @@ def from_frame(frame: pd.DataFrame) -> list[Cells]:
 def as_text(cells: Cells) -> Cells:
     """The cells as Arrow strings."""
     if isinstance(cells, np.ndarray):
-        return pa.array([_text(value) for value in cells.tolist()], pa.string())
+        return pa.array([cell_text(value) for value in cells.tolist()], pa.string())
     return cells
 
 

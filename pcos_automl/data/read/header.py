@@ -1,5 +1,6 @@
 """Find a sheet's header among its first rows, and the names that it gives."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ from pcos_automl.measures.arrays import Ints, Mask
 # Qualtrics writes the names, then the questions, then a row of cells that begin like this.
 _QUALTRICS_ROW = '{"ImportId"'
 _COMPARED_COLUMNS = 200
+# Such as <0.5, 8-10 or 48%.
+_NEARLY_A_NUMBER = re.compile(r"\W*\d[\d\W]*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,9 +143,8 @@ def _over_numbers(head: Head, row: int) -> list[str]:
     """The keys of the words that a row has above columns of numbers."""
     worded = np.flatnonzero(head.filled[row] & ~head.numeric[row] & _numeric_below(head, row))
     keys = (label_key(head.texts[row][at]) for at in worded)
-    return [
-        key for key in keys if not is_missing(key) and key not in NO_NUMBER and key[0] not in "<>≤≥"
-    ]
+    said = (key for key in keys if not is_missing(key) and key not in NO_NUMBER)
+    return [key for key in said if not _NEARLY_A_NUMBER.fullmatch(key)]
 
 
 def _numeric_below(head: Head, row: int) -> Mask:
@@ -193,10 +195,7 @@ def _continues_header(head: Head, row: int) -> bool:
     worded_elsewhere = head.filled[row] & ~_numeric_below(head, row)
     if any(_has_shape_of_next(head, row, at) for at in np.flatnonzero(worded_elsewhere)[:10]):
         return False
-    if len(set(keys)) > 1:
-        return True
-    # One word is a first patient's remark, unless the row has nothing else to say.
-    return sum(text.strip() not in ("", "-") for text in head.texts[row]) == 1
+    return len(set(keys)) > 1
 
 
 def _has_shape_of_next(head: Head, row: int, at: int) -> bool:

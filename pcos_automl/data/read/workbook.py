@@ -15,7 +15,7 @@ from python_calamine import (
 )
 
 from pcos_automl.data.read.appearance import Appearance, appearances
-from pcos_automl.data.read.cells import Cells, from_values
+from pcos_automl.data.read.cells import Cells, cell_text, from_values
 from pcos_automl.data.read.grid import Grid, Merge
 from pcos_automl.data.read.limits import TOO_LARGE, require_within_limits
 from pcos_automl.errors import DataError
@@ -75,5 +75,5 @@ def _cells(values: tuple[Any, ...], percentages: list[int]) -> Cells:
     cells = list(values)
     for row in percentages:
         if 0 <= row < len(cells) and type(cells[row]) in (float, int):
-            cells[row] = f"{cells[row] * 100:.8f}%"
+            cells[row] = f"{cell_text(round(cells[row] * 100.0, 10))}%"
     return from_values(cells)
