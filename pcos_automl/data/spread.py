@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pcos_automl.data.spelling import words
 
 # What clinics type for "not measured". Zero has a rule of its own.
-USUAL_CODES = (-9999.0, -999.0, -99.0, -9.0, -1.0, 88.0, 99.0, 99.9, 777.0, 888.0, 998.0, 999.0)
-USUAL_CODES += (999.9, 9999.0, 99999.0)
+USUAL_CODES = (
+    *(-9999.0, -999.0, -99.0, -9.0, -1.0),
+    *(88.0, 99.0, 99.9, 777.0, 888.0, 998.0, 999.0, 999.9, 9999.0, 99999.0),
+)
 # A wild value is beyond the training range by this many widths of the usual range, and by a factor.
 _WILD_WIDTHS = 3
 _SMALLEST_FACTOR, _LARGEST_FACTOR = 3, 10

@@ -13,37 +13,38 @@ _PREFIXES |= {"u": 1e-6, "mc": 1e-6, "micro": 1e-6}
 _PREFIX = "|".join(_PREFIXES)
 _CONCENTRATION = re.compile(rf"({_PREFIX})(gm?|mol|i?u|eq)(?:/|per|_| )?(d|m|)l")
 _AMOUNTS = {"g": "mass", "gm": "mass", "mol": "moles", "iu": "activity", "u": "activity"}
-# For each spelling: what it measures, and its size in that quantity's base unit.
+# For each quantity: the spellings of a unit, and its size in the quantity's base unit.
+_SIZES: dict[str, dict[str, float]] = {
+    "length": {
+        "m metres meters": 1,
+        "cm cms": 0.01,
+        "mm": 0.001,
+        f"in inch inches {FEET_AND_INCHES}": 0.0254,
+        "ft feet": 0.3048,
+    },
+    "weight": {"kg kgs": 1, "g gm grams": 1e-3, "mg": 1e-6, "lb lbs pounds": 0.45359237},
+    "time": {
+        "years year yrs yr": 365.25,
+        "months month": 365.25 / 12,
+        "weeks week wks": 7,
+        "days day": 1,
+        "hours hrs": 1 / 24,
+        "minutes mins": 1 / 1440,
+    },
+    "pressure": {"mmhg": 1, "kpa": 7.50062},
+    "volume": {"ml cm3 cc": 1, "litres liters": 1000},
+    "rate": {"bpm /min beats/min breaths/min": 1},
+    "body mass index": {"kg/m2 kg/m^2": 1},
+    "percentage": {"% percent": 1},
+    "mole fraction": {"mmol/mol": 1},
+    "Celsius": {"°c celsius": 1},
+    "Fahrenheit": {"°f fahrenheit": 1},
+    "cells per volume": {"10^9/l x10^9/l 10^3/μl 10^3/ul": 1000, "/μl /ul /mm3": 1},
+    "mass per litre": {"g% gm%": 10, "mg%": 0.01},
+}
 _UNITS = {
     spelling: (quantity, size)
-    for quantity, sizes in {
-        "length": {
-            "m metres meters": 1,
-            "cm cms": 0.01,
-            "mm": 0.001,
-            f"in inch inches {FEET_AND_INCHES}": 0.0254,
-            "ft feet": 0.3048,
-        },
-        "weight": {"kg kgs": 1, "g gm grams": 1e-3, "mg": 1e-6, "lb lbs pounds": 0.45359237},
-        "time": {
-            "years year yrs yr": 365.25,
-            "months month": 365.25 / 12,
-            "weeks week wks": 7,
-            "days day": 1,
-            "hours hrs": 1 / 24,
-            "minutes mins": 1 / 1440,
-        },
-        "pressure": {"mmhg": 1, "kpa": 7.50062},
-        "volume": {"ml cm3 cc": 1, "litres liters": 1000},
-        "rate": {"bpm /min beats/min breaths/min": 1},
-        "body mass index": {"kg/m2 kg/m^2": 1},
-        "percentage": {"% percent": 1},
-        "mole fraction": {"mmol/mol": 1},
-        "Celsius": {"°c celsius": 1},
-        "Fahrenheit": {"°f fahrenheit": 1},
-        "cells per volume": {"10^9/l x10^9/l 10^3/μl 10^3/ul": 1000, "/μl /ul /mm3": 1},
-        "mass per litre": {"g% gm%": 10, "mg%": 0.01},
-    }.items()
+    for quantity, sizes in _SIZES.items()
     for spellings, size in sizes.items()
     for spelling in spellings.split()
 }

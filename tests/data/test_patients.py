@@ -169,15 +169,16 @@ def test_a_headers_other_unit_is_converted(name, header, factor, rows, save):
 def test_a_unit_under_the_header_counts_and_one_without_a_factor_stops(save):
     new = read_patients(save("id,Weight\n,lb\n1,132\n"), only("Weight (Kg)"))
     assert (new.values.round(1).tolist(), new.notes) == ([[59.9]], ["converted: Weight (Kg)"])
-    with pytest.raises(DataError, match="was in ng/mL in training.*mIU/L"):
+    with pytest.raises(DataError, match=r"was in ng/mL in training.*mIU/L"):
         read_patients(save("PRL (mIU/L)\n30\n"), only("PRL(ng/mL)"))
 
 
 @pytest.mark.parametrize("spell", ["{}%".format, lambda share: share / 100], ids=["%", "fraction"])
-def test_a_percentage_is_read_on_trainings_scale(spell, cohort, read):
-    block = read(cohort.assign(Age=cohort["Age"].map(spell))).features()
-    new = frame_values(pd.DataFrame({"Age": [f"{cohort['Age'][0]}%"]}), block.columns[:1])
-    np.testing.assert_allclose(new[0, 0], block.values[0, 0])
+@pytest.mark.parametrize("name", ["Fat", "Fat (%)"])
+def test_a_percentage_is_read_on_trainings_scale(name, spell, cohort, read):
+    block = read(cohort.assign(**{name: cohort["Age"].map(spell)})).features()
+    new = frame_values(pd.DataFrame({name: [f"{cohort['Age'][0]}%"]}), block.columns[-1:])
+    np.testing.assert_allclose(new[0, 0], block.values[0, -1])
 
 
 def test_a_fraction_for_a_percentage_stops():

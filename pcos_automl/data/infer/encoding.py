@@ -110,7 +110,7 @@ def _word_for(key: str) -> str:
 def _values_by_key(column: Column) -> dict[str, float]:
     """Every way to type each of a coded column's values. The later entries win."""
     levels = column.allowed
-    values = {}
+    values: dict[str, float] = {}
     for level in levels:
         if level.meaning:
             values |= dict.fromkeys((level.meaning, level.meaning[0]), level.value)
@@ -220,8 +220,8 @@ def _as_measurements(
     """The cells as plain numbers in the model's unit, and those that were typed otherwise."""
     if factor == 1:
         unit = column.unit if column.unit == FEET_AND_INCHES else column.measured_in
-    typical = column.spread.median if column.spread else np.nan
-    parsed, cells = read_notations(parsed, Scale(unit, typical, decimal, molar_mass(column.name)))
+    mass = molar_mass(column.name) if parsed.words else None
+    parsed, cells = read_notations(parsed, Scale(unit, column.spread, decimal, mass))
     notations: dict[str, Mask] = {}
     for notation, which in cells.items():
         notations[notation.heading] = notations.get(notation.heading, which) | which

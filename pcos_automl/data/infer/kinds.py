@@ -19,6 +19,7 @@ from pcos_automl.data.infer.compounds import COMPOUNDS, part_of
 from pcos_automl.data.infer.known import molar_mass
 from pcos_automl.data.infer.measurements import type_numbers
 from pcos_automl.data.infer.notations import Scale, is_in_feet, read_notations
+from pcos_automl.data.infer.oddities import spread_of
 from pcos_automl.data.infer.parsing import Parsed
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.spelling import words
@@ -117,8 +118,8 @@ def _scale(cells: Candidate) -> Scale:
     is_metric = len(cells.ordered) > cells.strays
     if not is_metric and is_in_feet(cells.parsed.words):
         unit = FEET_AND_INCHES
-    typical = float(np.median(cells.ordered)) if len(cells.ordered) else np.nan
-    return Scale(unit, typical, cells.table.decimal, molar_mass(cells.name))
+    spread = spread_of(cells.ordered) if len(cells.ordered) else None
+    return Scale(unit, spread, cells.table.decimal, molar_mass(cells.name))
 
 
 def _bands(cells: Candidate, numbers: Floats) -> Verdict | None:

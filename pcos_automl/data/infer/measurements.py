@@ -23,7 +23,7 @@ from pcos_automl.data.schema import Column
 from pcos_automl.data.spelling import words
 from pcos_automl.data.spread import is_never_zero
 from pcos_automl.data.units import split_unit
-from pcos_automl.measures.arrays import Floats
+from pcos_automl.measures.arrays import Floats, Mask
 
 _FEWEST_FOR_CODES = 30
 _MOST_CODES = 7
@@ -62,7 +62,7 @@ def type_numbers(cells: Candidate, *, may_be_codes: bool = True) -> Verdict:
     return Verdict([Typed(column, values)], findings)
 
 
-def _doubts(cells: Candidate, column: Column, wild: np.ndarray) -> Iterator[Finding]:
+def _doubts(cells: Candidate, column: Column, wild: Mask) -> Iterator[Finding]:
     spread = column.spread or (spread_of(cells.ordered) if wild.any() else None)
     if spread:
         yield from doubt_findings(cells.table, cells.feature, spread, cells.parsed.numbers, wild)

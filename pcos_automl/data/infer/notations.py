@@ -11,7 +11,9 @@ import pyarrow as pa
 from pcos_automl.data.infer.parsing import Labels, Parsed
 from pcos_automl.data.read.numbers import AmbiguousNumberError, parse_numbers
 from pcos_automl.data.spelling import fold
+from pcos_automl.data.spread import Spread
 from pcos_automl.data.units import FEET_AND_INCHES, conversion
+from pcos_automl.measures.arrays import Floats, Mask
 
 _NUMBER = r"\d+(?:[.,]\d+)*|[.,]\d+"
 _UNIT = r"(?: ?(?P<unit>(?:[^\W\d_]|[%°])[\w/%°^]*))"
@@ -26,10 +28,10 @@ _FEWEST_CENTIMETRES, _MOST_FEET = 100, 7
 
 @dataclass(frozen=True)
 class Scale:
-    """What a column's numbers are: their unit, a typical one, and the file's decimal mark."""
+    """What a column's numbers are: their unit and spread, and the file's decimal mark."""
 
     unit: str = ""
-    typical: float = math.nan
+    spread: Spread | None = None
     decimal: str | None = None
     molar_mass: float | None = None
 
@@ -44,13 +46,18 @@ class Scale:
 
     def converted(self, number: float, unit: str | None) -> float:
         """A number that was typed with this unit, in the column's; NaN if they are unrelated."""
+        if unit == "%" and self.unit in ("", "%"):
+            return number / 100 if self._holds_fractions(number) else number
         if unit is None or unit == fold(self.unit):
             return number
-        if unit == "%":
-            # A spreadsheet stores 48% as 0.48, and a table that came out of one may hold either.
-            is_fraction = 0 < self.typical < min(1, number / 10)
-            return number / 100 if is_fraction else number
         return number * (conversion(unit, self.unit, self.molar_mass) or math.nan)
+
+    def _holds_fractions(self, percentage: float) -> bool:
+        """A spreadsheet stores 48% as 0.48, so a table that came out of one may hold either."""
+        if self.spread is None or self.spread.maximum > 2:
+            return False
+        is_nearer = percentage > 10 * self.spread.median
+        return is_nearer or (self.spread.maximum <= 1 and self.unit != "%")
 
 
 @dataclass(frozen=True)
@@ -107,7 +114,7 @@ def is_in_feet(words: Labels) -> bool:
     return bool(words.counts[:200][in_feet].sum() > words.counts.sum() / 2)
 
 
-def read_notations(parsed: Parsed, scale: Scale) -> tuple[Parsed, dict[Notation, np.ndarray]]:
+def read_notations(parsed: Parsed, scale: Scale) -> tuple[Parsed, dict[Notation, Mask]]:
     """The column with a number for each word that stands for one, and each notation's cells."""
     if scale.unit == FEET_AND_INCHES:
         parsed = replace(parsed, numbers=_plain_heights(parsed.numbers))
@@ -132,8 +139,8 @@ def _read(key: str, scale: Scale) -> tuple[Notation | None, float]:
     return None, math.nan
 
 
-def _plain_heights(numbers: np.ndarray) -> np.ndarray:
+def _plain_heights(numbers: Floats) -> Floats:
     """Inches from plain numbers. 5.4 is left, since it may be 5'4" or 5.4 feet, and so is wild."""
     whole_feet = (numbers <= _MOST_FEET) & (numbers == np.round(numbers))
     centimetres = (numbers >= _FEWEST_CENTIMETRES) & (numbers < 3 * _FEWEST_CENTIMETRES)
-    return np.select([whole_feet, centimetres], [numbers * 12, numbers / 2.54], numbers)
+    return np.where(whole_feet, numbers * 12, np.where(centimetres, numbers / 2.54, numbers))

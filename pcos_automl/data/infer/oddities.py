@@ -9,7 +9,7 @@ from pcos_automl.data.read.cells import number_text
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.spread import USUAL_CODES, Spread, is_never_zero
 from pcos_automl.data.wording import counted, listed, quoted
-from pcos_automl.measures.arrays import Floats
+from pcos_automl.measures.arrays import Floats, Mask
 
 _CODES = frozenset(USUAL_CODES)
 _ENDS_TO_CHECK = _CODES | {0.0, 9.0}
@@ -103,7 +103,7 @@ def code_findings(name: str, numbers: Floats, codes: list[float]) -> Iterator[Fi
 
 
 def doubt_findings(
-    table: Table, name: str, spread: Spread, numbers: Floats, wild: np.ndarray
+    table: Table, name: str, spread: Spread, numbers: Floats, wild: Mask
 ) -> Iterator[Finding]:
     """The `wild` cells, which were read as not measured, and doubtful values that stay."""
     usual = f"{quoted(name)} is usually {spread.low:g} to {spread.high:g}"
@@ -132,7 +132,7 @@ def _has_gap_above_zero(numbers: Floats) -> bool:
     return bool(len(others) >= 15 and others[0] > 5 * np.median(np.diff(others)))
 
 
-def _cells(table: Table, spread: Spread, numbers: Floats, which: np.ndarray) -> str:
+def _cells(table: Table, spread: Spread, numbers: Floats, which: Mask) -> str:
     rows = np.flatnonzero(which)
     rows = rows[np.argsort(-np.abs(numbers[rows] - spread.median), kind="stable")]
     return listed((f"{numbers[at]:g} in {table.place(int(at))}" for at in rows), len(rows), 5)

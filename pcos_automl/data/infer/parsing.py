@@ -125,8 +125,11 @@ def _parse_text(table: Table, position: int, codes: set[str], unit: str | None) 
         if np.isnan(numbers).any():
             if unit is None:
                 sample = distinct[:200].to_pylist()
-                unit = common_unit(sample, len(sample))
-            if unit := unit or _header_unit(name):
+                unit = common_unit(sample, len(sample)) or _header_unit(name)
+            # Whether 48% is 48 or 0.48 to a model that never saw the sign is for its scale to say.
+            elif not unit and _header_unit(name) != "%":
+                unit = _header_unit(name)
+            if unit:
                 bare = ~np.isnan(numbers)
                 numbers = parse_numbers(distinct, table.decimal, unit)
                 if unit == "%":
@@ -159,7 +162,8 @@ def _with_fractions_as_percentages(numbers: Floats, bare: Mask) -> Floats:
     marked = numbers[~bare & ~np.isnan(numbers)]
     if not len(marked) or marked.min() <= 1 or (numbers[bare] > 1).any():
         return numbers
-    return np.where(bare, np.round(numbers * 100, 8), numbers)
+    fits = bare & (numbers * 100 <= 2 * marked.max())
+    return np.where(fits, np.round(numbers * 100, 8), numbers)
 
 
 def _header_unit(name: str) -> str:

@@ -85,7 +85,7 @@ def find_header(head: Head) -> HeaderRows:
             return HeaderRows(top, 2, _merge(names, lower), {})
         return HeaderRows(top, 2, names, _described(names, lower))
     if top and head.filled[top - 1].sum() > 1:
-        used = head.filled[top:].any(axis=0)
+        used = np.asarray(head.filled[top:].any(axis=0))
         upper = [tidy(text) if used[at] else "" for at, text in enumerate(head.texts[top - 1])]
         names = _merge(upper, names)
     return HeaderRows(top, 1, names, {})

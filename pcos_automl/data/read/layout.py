@@ -57,7 +57,7 @@ def find_table(grid: Grid, *, no_header: bool = False) -> Table:
     merged = grid.filled_down(body[0]) if len(body) else {}
     findings += _sheet_findings(grid, body, [names[at] for at in merged])
     kept = [at for at, name in enumerate(names) if name or present[at, body].any()]
-    columns = [merged.get(at, grid.columns[at]) for at in kept]
+    columns = [merged[at] if at in merged else grid.columns[at] for at in kept]
     taken = set(names)
     whole = len(body) and body[-1] - body[0] + 1 == len(body)
     return Table(

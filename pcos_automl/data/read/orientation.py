@@ -12,6 +12,7 @@ from pcos_automl.data.read.numbers import is_number
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.wording import quoted
 from pcos_automl.errors import DataError
+from pcos_automl.measures.arrays import Ints
 
 # The outcome's row stands at the top or at the bottom.
 _END_ROWS = 60
@@ -44,7 +45,7 @@ def _transposed(row: str) -> DataError:
     )
 
 
-def _row_of_classes(table: Table, rows: Sequence[int], names: Sequence[str]) -> list[str]:
+def _row_of_classes(table: Table, rows: Ints, names: Sequence[str]) -> list[str]:
     """The name of a first row that holds two words in turn, above a row of numbers."""
     if len(table.names) <= _FEWEST_COLUMNS or len(rows) < 2:
         return []

@@ -42,7 +42,9 @@ def tidy_survey(table: Table) -> Table:
         if re.fullmatch(pattern, key) and _is_plausibly_own(table, at, key)
     ]
     table = table.describing([table.names[at] for at in own], bookkeeping=True)
-    if any(_EVENT.fullmatch(key) for key in keys[1:]):
+    # An export of labels has no "redcap" in its headers, but has each form's "Complete?".
+    is_redcap = any(key.startswith(("redcap", "complete")) for key in keys)
+    if is_redcap and any(_EVENT.fullmatch(key) for key in keys[1:]):
         return _join_events(table, [at for at in range(1, len(keys)) if at not in own])
     return table
 
