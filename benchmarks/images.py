@@ -24,7 +24,7 @@ from pcos_automl.data.images.backbones import parse_backbones
 from pcos_automl.data.images.files import list_folder
 from pcos_automl.data.images.scans import open_scans, square
 from pcos_automl.measures.outcome.metrics import Predictions, measure
-from pcos_automl.search.estimate import compare
+from pcos_automl.search.held_out import Scorer
 from pcos_automl.study.study import open_study
 
 EXTRACTED = 192
@@ -118,7 +118,7 @@ def search(folder: Path, scratch: Path) -> None:
             rivals[backbone, penalty] = Predictions(ours.labels, risks, risks >= 0.5, ours.folds)
     # Picking the rival by its score on these very folds flatters it.
     best = max(rivals, key=lambda key: measure(rivals[key], ["roc_auc"])["roc_auc"])
-    figures = (side["roc_auc"] for side in compare(ours, rivals[best], dataset))
+    figures = (side["roc_auc"] for side in Scorer(rivals[best], dataset).compare(ours))
     rival = "Best logistic regression ({}, C={})".format(*best)
     for name, figure in zip(("Nested estimate", rival, "Difference"), figures, strict=True):
         print(f"{name}: AUC {figure}")

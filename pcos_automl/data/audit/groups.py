@@ -157,11 +157,12 @@ def identifier_families(table: Table, position: int) -> Families | None:
     if isinstance(cells, np.ndarray):
         return None
     names = pd.Series(cells.unique().drop_null(), dtype="str").str.strip()
-    names = names[[not is_missing(label_key(name)) if len(name) < 8 else True for name in names]]
-    if not names.str.contains(r"\d").all():
+    numbered = names.str.contains(r"\d")
+    if not all(is_missing(label_key(name)) for name in names[~numbered]):
         return None
+    names = names[numbered]
     for pattern in (*_FAMILY_PATTERNS, *_PATH_PATTERNS):
-        if names.str.match(pattern).all():
+        if names[:20].str.match(pattern).all() and names.str.match(pattern).all():
             families = names.str.replace(pattern, r"\1", regex=True).nunique()
             if _FEWEST_FAMILIES <= families < 0.9 * len(names):
                 plain = pattern in _PATH_PATTERNS or len(names) <= _MOST_VISITS * families

@@ -22,7 +22,11 @@ def join_close_rows(profiles: Profiles, labels: Ints, groups: Ints) -> Ints | No
         np.broadcast_to(rows[:, None], lengths.shape).ravel(),
         found.rows[:, :_LINKS_EACH].ravel(),
     )
-    tree = csgraph.minimum_spanning_tree(coo_array((lengths.ravel(), ends), (count, count))).tocoo()
+    # A row of a very large group may have fewer neighbours outside it. Length 0 is no link.
+    weights = np.nan_to_num(lengths, posinf=0).ravel()
+    links = coo_array((weights, ends), (count, count))
+    links.eliminate_zeros()
+    tree = csgraph.minimum_spanning_tree(links).tocoo()
     if (cut := _gap(np.sort(np.log(tree.data)))) is None:
         return None
     short = np.log(tree.data) < cut
