@@ -1,127 +1,121 @@
-"""Held-out quality on the tables and outer folds of the baselines' peers.py.
+"""Held-out quality on the tables and folds of the baselines' suite.py and peers.py.
 
-python benchmarks/quality.py [peers] [ten] [ablations]
+python benchmarks/quality.py [core] [long] [timed] [random] [others] [peers]
+
+Each part searches every fold once on one core, and keeps the study. Since a seed fixes the trials,
+a study's first 13 or 50 are what a shorter search would have run.
 """
 
-import os
 import sys
-import tempfile
-from functools import cache
-from pathlib import Path
+import time
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from harness import RESULTS, baseline, measured, pcos, print_table, remembered
+import pandas as pd
+from harness import RESULTS, baseline, data_folder, print_table, remembered
 from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import StratifiedKFold
 
-from pcos_automl import nogueira_stability, open_study
+from pcos_automl import PipelineSearch, nogueira_stability, open_study
 from pcos_automl.search.choice import choose
-from pcos_automl.search.settings import RULES
+from pcos_automl.search.trial import Trial
 from pcos_automl.study.export import fit_trial
 
-TABLES = ("kerala", "pima", "liver", "heart_failure", "cervical", "arrhythmia")
-ABLATED = ("pima", "heart_failure")
-# Stands for a machine of a third of the speed.
-EARLY = "score, first third of the trials"
-TIMED = ("--time", 50)
-peers = baseline("peers")
-
-
-def searched(name: str, table: str, fold: int, options: tuple[Any, ...]) -> dict[str, Any]:
-    """Search the training rows on one core. The study stays beside the results."""
-    X, y = peers.load(table)
-    train, _ = list(peers.outer_folds(X, y))[fold]
-    RESULTS.mkdir(exist_ok=True)
-    (storage := RESULTS / f"{name}.db").unlink(missing_ok=True)
-    with tempfile.TemporaryDirectory() as folder:
-        X.iloc[train].copy().assign(outcome=y[train]).to_csv(Path(folder, "train.csv"), index=False)
-        command = pcos("search", "train.csv", "--target", "outcome", "--storage", storage)
-        command += ["--estimate", "none", "--jobs", 1, *options]
-        return measured(command, Path(folder), cores=[max(os.sched_getaffinity(0))])
-
-
-def scored(name: str, table: str, fold: int) -> dict[str, Any]:
-    """Score each rule's export on the rows that the search did not see."""
-    X, y = peers.load(table)
-    _, test = list(peers.outer_folds(X, y))[fold]
-    study = open_study(storage=RESULTS / f"{name}.db")
-
-    @cache
-    def held_out(number: int) -> dict[str, Any]:
-        model = fit_trial(study, study.trial(number))
-        risks = model.pipeline.predict_proba(X.iloc[test])[:, 1]
-        return {
-            "auc": roc_auc_score(y[test], risks),
-            "log_loss": log_loss(y[test], np.clip(risks, 1e-4, 1 - 1e-4)),
-            "kept": [name in model.features for name in X.columns.str.strip()],
-        }
-
-    chosen = {rule: study.chosen(rule) for rule in RULES}
-    chosen[EARLY] = choose(study.trials[: len(study.trials) // 3], "score")
-    return {"trials": len(study.trials)} | {k: held_out(t.number) for k, t in chosen.items()}
-
-
-def folds(variant: str, table: str, *options: Any) -> list[dict[str, Any]]:
-    names = [f"{variant}-{table}-{fold}" for fold in range(5)]
-    return [
-        remembered(f"{name}-search", searched, name, table, fold, options)
-        | remembered(f"{name}-scores", scored, name, table, fold)
-        for fold, name in enumerate(names)
-    ]
-
-
-def figures(runs: list[dict[str, Any]], rule: str) -> list[float]:
-    kept = np.array([run[rule]["kept"] for run in runs])
-    means = [float(np.mean([run[rule][key] for run in runs])) for key in ("auc", "log_loss")]
-    return [*means, float(kept.mean()), nogueira_stability(kept)]
-
-
+SUITE = data_folder() / "suite"
+INDEX = pd.read_csv(SUITE / "index.csv")
+CORE, OTHERS = list(INDEX.name[INDEX.core]), list(INDEX.name[~INDEX.core])
+PEERS = ["kerala", "pima", "liver", "heart_failure", "cervical", "arrhythmia"]
+# The core's first four by name.
+FOUR = sorted(CORE)[:4]
+RULES = ("score", "stable", "readable", "small")
 FIGURES = ["AUC", "log loss", "share of columns", "agreement"]
 
 
-def against_peers() -> None:
-    runs = {table: folds("default", table, *TIMED) for table in TABLES}
-    found = {k: np.array([figures(runs[table], k) for table in TABLES]) for k in (*RULES, EARLY)}
+def splits(table: str) -> Iterator[tuple[pd.DataFrame, Any, pd.DataFrame, Any]]:
+    if table in PEERS:
+        X, y = baseline("peers").load(table)
+    else:
+        X = pd.read_csv(SUITE / f"{table}.csv")
+        y = X.pop("outcome").to_numpy()
+    for a, b in StratifiedKFold(5 if table in PEERS else 3, shuffle=True, random_state=0).split(
+        X, y
+    ):
+        yield X.iloc[a], y[a], X.iloc[b], y[b]
+
+
+def searched(name: str, X: pd.DataFrame, y: Any, options: dict[str, Any]) -> dict[str, float]:
+    """Search, or go on with the study of that name."""
+    began, cpu = time.monotonic(), time.process_time()
+    PipelineSearch(estimate=None, storage=RESULTS / f"{name}.db", study="s", **options).fit(X, y)
+    return {"wall": time.monotonic() - began, "cpu": time.process_time() - cpu}
+
+
+def held_out(name: str, trial: Trial, X: pd.DataFrame, y: Any) -> dict[str, Any]:
+    """Score a trial's export on rows that the search did not see."""
+    model = fit_trial(open_study(storage=RESULTS / f"{name}.db"), trial)
+    risks = model.pipeline.predict_proba(X)[:, 1]
+    return {
+        "auc": roc_auc_score(y, risks),
+        "log_loss": log_loss(y, np.clip(risks, 1e-4, 1 - 1e-4)),
+        "kept": [name in trial.features for name in X.columns.str.strip()],
+    }
+
+
+def table_figures(
+    variant: str, table: str, options: dict[str, Any], budgets: list[int | None]
+) -> dict[str, list[float]]:
+    """`FIGURES` for each rule and number of trials, and for the rules' fixed defaults."""
+    scores: dict[str, list[dict[str, Any]]] = {}
+    for fold, (X, y, new, outcomes) in enumerate(splits(table)):
+        name = f"{variant}-{table}-{fold}"
+        remembered(f"{name}-search-{options.get('trials')}", searched, name, X, y, options)
+        trials = open_study(storage=RESULTS / f"{name}.db").trials
+        chosen = {f"{r}@{n or 'end'}": choose(trials[:n], r) for r in RULES for n in budgets}
+        for trial in trials:
+            chosen |= {f"{rule}, fixed": trial for rule in trial.default_for if rule != "small"}
+        for label, trial in chosen.items():
+            found = remembered(f"{name}-trial-{trial.number}", held_out, name, trial, new, outcomes)
+            scores.setdefault(label, []).append(found)
+    figures = {}
+    for label, folds in scores.items():
+        kept = np.array([fold["kept"] for fold in folds])
+        means = [float(np.mean([fold[key] for fold in folds])) for key in ("auc", "log_loss")]
+        figures[label] = [*means, float(kept.mean()), nogueira_stability(kept)]
+    return figures
+
+
+def report(variant: str, tables: list[str], budgets: list[int | None], **options: Any) -> None:
+    found = {table: table_figures(variant, table, options, budgets) for table in tables}
+    labels = [label for label in found[tables[0]] if all(label in each for each in found.values())]
+    values = {label: np.array([found[table][label] for table in tables]) for label in labels}
+    if set(tables) <= set(CORE):
+        results = pd.read_csv(SUITE / "results.csv").query("tool == 'autogluon'")
+        theirs = results.groupby("table")[["auc", "log_loss"]].mean().loc[tables]
+        rows = []
+        for label, own in values.items():
+            ratio = own[:, 1] / theirs.log_loss.to_numpy()
+            error = ratio.std(ddof=1) / np.sqrt(len(ratio))
+            gap = f"{own[:, 0].mean() - theirs.auc.mean():+.4f}"
+            rows.append([label, f"{ratio.mean():.4f}", float(error), gap, *own.mean(axis=0)])
+        print_table([variant, "ratio", "its error", "AUC less AutoGluon's", *FIGURES], rows)
+        return
     for at, title in enumerate(FIGURES):
-        rows = [[rule, *found[rule][:, at], f"{found[rule][:, at].mean():.4f}"] for rule in found]
-        print_table([title, *TABLES, "mean"], rows)
-    print("\ntrials:", {t: float(np.mean([run["trials"] for run in runs[t]])) for t in TABLES})
+        rows = [[label, *own[:, at], own[:, at].mean()] for label, own in values.items()]
+        print_table([title, *tables, "mean"], rows)
 
 
-def ten_features() -> None:
-    runs = folds("ten", "kerala", *TIMED, "--max-features", 10)
-    print_table(["kerala, 10 features", *FIGURES], [[r, *figures(runs, r)] for r in RULES])
-
-
-def ablations() -> None:
-    """Every variant gets the same time on one core."""
-    rows = []
-    for table in ABLATED:
-        for variant, runs in (
-            ("default", folds("default", table, *TIMED)),
-            ("random", folds("random", table, *TIMED, "--proposals", "random")),
-            ("no pruning", folds("unpruned", table, *TIMED, "--no-pruning")),
-        ):
-            effort = [round(np.mean([run[key] for run in runs])) for key in ("trials", "cpu")]
-            rows.append(
-                [table, variant, *effort, *figures(runs, "score")[:2], *figures(runs, "stable")[:3]]
-            )
-    scores = ["AUC", "log loss"]
-    print_table(
-        [
-            "table",
-            "search",
-            "trials",
-            "CPU s",
-            *(f"score: {s}" for s in scores),
-            *(f"stable: {s}" for s in FIGURES[:3]),
-        ],
-        rows,
-    )
-
-
-PARTS = {"peers": against_peers, "ten": ten_features, "ablations": ablations}
+PARTS = {
+    "core": lambda: report("tpe", CORE, [13, 50, 200], trials=200),
+    "long": lambda: report("tpe", FOUR, [13, 50, 200, 500], trials=500),
+    "timed": lambda: report("timed", CORE, [None], time_limit=10),
+    "random": lambda: report("random", FOUR, [100], trials=100, proposals="random"),
+    "others": lambda: report("tpe", OTHERS, [13, 50], trials=50),
+    "peers": lambda: report("tpe", PEERS, [13, 50], trials=50),
+}
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore")
     for part in sys.argv[1:] or PARTS:
         PARTS[part]()

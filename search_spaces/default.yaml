@@ -50,7 +50,7 @@ learners:
   naive_bayes: {var_smoothing: [0.01, 0.0001, 0.3]}
   decision_tree: {max_depth: [4, 2, 6], min_samples_leaf: [15, 5, 40]}
   random_forest: &forest
-    n_estimators: [60, 120]
+    n_estimators: [40, 120]
     min_samples_leaf: [3, 1, 8]
     max_features: [sqrt, 0.4]
   # Leaves of one row would win only where a table repeats rows.
@@ -103,11 +103,12 @@ calibration: shrunk
 
 # Resampling and flexible meta-learners add more noise than skill on a small table.
 favoured:
-  learners: [additive, gaussian_process, logistic, extra_trees, lightgbm, catboost]
+  learners: [additive, gaussian_process, logistic, lightgbm, catboost]
   imputer: median
   outliers: iqr
   scaler: zscore
   sampler: none
+  selector: [none, projection, xgboost, anova, lasso, mrmr]
   meta: blend
 
 # A feature count here is cut to half of the table's columns.

@@ -325,8 +325,8 @@ LEARNERS = {
         cost=_linear(0.001, 1e-7),
         stores=_TREE,
     ),
-    "random_forest": _forest("random forest", "RandomForestClassifier", 5e-4, 8e-8),
-    "extra_trees": _forest("extra trees", "ExtraTreesClassifier", 3.5e-4, 4e-8),
+    "random_forest": _forest("random forest", "RandomForestClassifier", 8e-4, 8e-8),
+    "extra_trees": _forest("extra trees", "ExtraTreesClassifier", 6e-4, 4e-8),
     "adaboost": Component(
         "AdaBoost",
         "sklearn.ensemble:AdaBoostClassifier",

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from pcos_automl.components.registry import LEARNERS, SELECTORS, Step, member_steps
+from pcos_automl.components.registry import LEARNERS, NONE, SELECTORS, member_steps
 from pcos_automl.data.dataset import TABLE
 from pcos_automl.engine.tasks import Work
 from pcos_automl.measures.arrays import Floats, Ints, Mask
@@ -209,8 +209,8 @@ def merge_folds(parts: Sequence[Floats]) -> Floats:
 def make_table(recipe: Recipe, plan: Plan, train: Mask, features: Ints) -> Table:
     kept, preparation = plan.candidates(recipe).mask(features), recipe.preparation
     if not kept[plan.incomplete].any():
-        # With nothing to fill, all imputers give the same matrix, and so share one fit.
-        preparation = replace(preparation, imputer=Step("zero"))
+        # With nothing to fill, every imputer leaves the matrix as it is, so all share one fit.
+        preparation = replace(preparation, imputer=NONE)
     return Table(recipe.backbone, pack(train), recipe.augment, pack(kept), preparation, plan.seed)
 
 

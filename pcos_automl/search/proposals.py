@@ -16,7 +16,7 @@ from pcos_automl.measures.intervals import standard_error
 from pcos_automl.pipeline.recipe import Recipe
 from pcos_automl.search.settings import Settings
 from pcos_automl.search.trial import Trial, loss_of
-from pcos_automl.space.grid import STAGES, Distributions, Draw, Grid, Params, first_values
+from pcos_automl.space.grid import Distributions, Draw, Grid, Params, first_values
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,10 @@ AIMS = (
 UNFAVOURED, _DOUBLING_THE_COST = 0.1, 0.1
 # TPE sees the best trials and the latest, so a proposal costs the same however long the study.
 _BEST, _LATEST = 12, 48
-EXPLORE_EVERY = 4
+EXPLORE_EVERY = 5
+# An unfavoured entry that TPE draws stays with this chance, and always once so many of the best
+# trials have it.
+_UNPROVEN_SHARE, _FULL_SUPPORT = 0.25, 4
 # Below this share of the largest budget, a lower price counts for little.
 _CHEAP = 0.05
 _FAITHFUL_ATTEMPTS, _ATTEMPTS = 8, 300
@@ -76,6 +79,8 @@ class Proposer:
         self._grid, self._settings, self._rows = grid, settings, rows
         self._history = _History()
         self._terms: list[list[float]] = []
+        self._costs, self._unfavoured = grid.entry_costs(rows), grid.unfavoured
+        self._typical_cost = float(np.median([c for c in self._costs.values() if c] or [1.0]))
         with quiet_optuna():
             self._history.create_new_study([optuna.study.StudyDirection.MINIMIZE], "proposals")
 
@@ -87,7 +92,7 @@ class Proposer:
         if number < len(grid.presets):
             return grid.presets[number].params
         rng = np.random.default_rng([self._settings.seed, number])
-        novelty = self._least_tried(history, rng) if number % EXPLORE_EVERY == 0 else {}
+        novelty = self._least_tried(history, number) if number % EXPLORE_EVERY == 0 else {}
         if self._settings.proposals == "tpe" and any(t.state == "complete" for t in history):
             params = self._guided(history, novelty, rng)
         else:
@@ -134,8 +139,9 @@ class Proposer:
                 else first_values(distributions)
             )
 
-        structure = self._drop_costly_learners(draw(grid.structure), kept, rng)
-        params = grid.complete(structure, inherit)
+        leaders = [history[at].params for at in ranked[:_BEST]]
+        structure = self._thin_unproven(draw(grid.structure), leaders, rng)
+        params = grid.complete(self._drop_costly_learners(structure, kept, rng), inherit)
         groups = [grid.settings[prefix] for prefix in grid.prefixes(params)]
         if tunable := [own for own in groups if not all(v.single() for v in own.values())]:
             params |= draw(tunable[rng.integers(len(tunable))])
@@ -151,18 +157,25 @@ class Proposer:
         return [loss_of(trial) / unit + terms[aim] for trial, terms in pairs]
 
     def _prior(self, trial: Trial) -> float:
-        space, params = self._grid.space, trial.params
-        unfavoured = [
-            stage
-            for stage in STAGES
-            if (name := getattr(space.favoured, stage)) in space.choices(stage)
-            and params[stage] != name
-        ]
-        if not space.learners.keys().isdisjoint(space.favoured.learners):
-            unfavoured += [
-                n for n in self._grid.learners(params) if n not in space.favoured.learners
-            ]
+        unfavoured = self._unfavoured.intersection(trial.params.items())
         return UNFAVOURED * len(unfavoured) + _DOUBLING_THE_COST * log2(trial.cost)
+
+    def _thin_unproven(
+        self, structure: Params, leaders: Sequence[Params], rng: np.random.Generator
+    ) -> Params:
+        """Swap some unfavoured entries for the leading trial's, unless leading trials have them.
+
+        Among so many choices TPE draws several at random each time, and one poor entry spoils a
+        recipe. A costly entry needs more support than a cheap one.
+        """
+        thinned = dict(structure)
+        for name, value in structure.items():
+            if (name, value) in self._unfavoured:
+                support = sum(leader[name] == value for leader in leaders)
+                cheapness = min(1.0, self._typical_cost / max(self._costs[name, value], 1e-9))
+                if rng.random() >= _UNPROVEN_SHARE * cheapness + support / _FULL_SUPPORT:
+                    thinned[name] = leaders[0][name]
+        return thinned
 
     def _aim(self, trial: Trial, aim: Aim) -> float:
         term = (
@@ -174,15 +187,13 @@ class Proposer:
             term += aim.halving_price * log2(_CHEAP + trial.price / most)
         return term
 
-    def _least_tried(self, history: Sequence[Trial], rng: np.random.Generator) -> Params:
-        """The entry of the space that has had the fewest turns, so that each gets some."""
+    def _least_tried(self, history: Sequence[Trial], number: int) -> Params:
+        """An entry of the space with the fewest turns, cheap ones first, so that each gets some."""
         turns = Counter(entry for trial in history for entry in trial.params.items())
-        structure: dict[str, Any] = self._grid.structure
-        entries = [(stage, name) for stage in STAGES for name in structure[stage].choices]
-        entries += [(f"use.{name}", True) for name in self._grid.space.learners]
-        return dict(
-            [min((entries[at] for at in rng.permutation(len(entries))), key=turns.__getitem__)]
-        )
+        waiting = sorted(self._costs, key=lambda entry: (turns[entry], self._costs[entry]))
+        # Trials that are still running have taken the first ones.
+        running = (number - len(history)) // EXPLORE_EVERY
+        return dict([waiting[running % len(waiting)]])
 
     def _drop_costly_learners(
         self, structure: Params, kept: Params, rng: np.random.Generator
@@ -195,7 +206,7 @@ class Proposer:
         costs = {
             name: LEARNERS[name].seconds(self._rows, columns, {}) for name in grid.space.learners
         }
-        allowance = 3 * np.median(list(costs.values())) * rng.lognormal()
+        allowance = 2 * np.median(list(costs.values())) * rng.lognormal()
         most = grid.space.max_learners or len(costs)
         learners = grid.learners(structure) or [str(rng.choice(list(costs)))]
         while len(learners) > 1:

@@ -20,7 +20,7 @@ from pcos_automl.search.trial import Trial, loss_of
 FIRST_FOLDS = 2
 # For each of the first two rounds: its name, and the share of trials, those nearest their rivals,
 # that go on. A trial that beats its rival always does.
-ROUNDS = ((f"{FIRST_FOLDS} folds", 0.65), ("one fit for each fold", 0.55))
+ROUNDS = ((f"{FIRST_FOLDS} folds", 0.5), ("one fit for each fold", 0.5))
 _FEWEST_GAPS, _LATEST = 4, 200
 _ROUGH_METRICS = [name for name in METRICS if not name.startswith("calibration")]
 

@@ -89,6 +89,7 @@ Setting = Annotated[
     Discriminator(lambda value: "range" if isinstance(value, dict | Range) else "values"),
 ]
 Choices = Annotated[dict[str, dict[str, Setting]], Field(min_length=1), BeforeValidator(_by_name)]
+Names = Annotated[list[str], BeforeValidator(lambda value: _listed(value) if value else [])]
 
 
 class Start(_Strict):
@@ -109,13 +110,13 @@ class Start(_Strict):
 class Favoured(_Strict):
     """What usually does best: TPE's prior. Entries that the space lacks are passed over."""
 
-    learners: Annotated[list[str], _choices("learners")] = []
-    imputer: Annotated[str, _choices("imputer")] | None = None
-    outliers: Annotated[str, _choices("outliers")] | None = None
-    scaler: Annotated[str, _choices("scaler")] | None = None
-    sampler: Annotated[str, _choices("sampler")] | None = None
-    selector: Annotated[str, _choices("selector")] | None = None
-    meta: Annotated[str, _choices("meta")] | None = None
+    learners: Annotated[Names, _choices("learners")] = []
+    imputer: Annotated[Names, _choices("imputer")] = []
+    outliers: Annotated[Names, _choices("outliers")] = []
+    scaler: Annotated[Names, _choices("scaler")] = []
+    sampler: Annotated[Names, _choices("sampler")] = []
+    selector: Annotated[Names, _choices("selector")] = []
+    meta: Annotated[Names, _choices("meta")] = []
 
 
 class Space(_Strict):

@@ -211,6 +211,35 @@ class Grid:
             every |= group
         return every
 
+    def entry_costs(self, rows: int) -> dict[tuple[str, Any], float]:
+        """The predicted seconds of a fit of each entry, by its parameter's name and value."""
+        costs: dict[tuple[str, Any], float] = {}
+        for stage in SINGLE:
+            columns = len(self.space.learners) if stage.key == "meta" else self._widest
+            for name in (
+                self.selectors if stage.key == "selector" else self.space.choices(stage.key)
+            ):
+                parts = [name, *stage.components[name].members]
+                costs[stage.key, name] = sum(
+                    stage.components[part].seconds(rows, columns, {}) for part in parts
+                )
+        for name in self.space.learners:
+            costs[f"use.{name}", True] = LEARNERS[name].seconds(rows, self._widest, {})
+        return costs
+
+    @cached_property
+    def unfavoured(self) -> frozenset[tuple[str, Any]]:
+        """The entries that the space passes over where it favours another that it has."""
+        entries: list[tuple[str, Any]] = []
+        for stage in (*STAGES, "learners"):
+            favoured, offered = getattr(self.space.favoured, stage), self.space.choices(stage)
+            if not offered.keys().isdisjoint(favoured):
+                others = [name for name in offered if name not in favoured]
+                entries += [
+                    (f"use.{n}", True) if stage == "learners" else (stage, n) for n in others
+                ]
+        return frozenset(entries)
+
     def learners(self, params: Mapping[str, Any]) -> list[str]:
         return [name for name in self.space.learners if params[f"use.{name}"]]
 
