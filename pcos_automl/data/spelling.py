@@ -15,17 +15,23 @@ def tidy(text: str) -> str:
     """The text as it is shown: single spaces, and nothing invisible."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)
+    elif text.isprintable():
+        return " ".join(text.split())
     return " ".join(_COLOUR_CODES_AND_INVISIBLES.sub("", text).split())
 
 
 def fold(text: str) -> str:
     """The text without letter case, stray spaces or typographic variants."""
+    if text.isascii():
+        return tidy(text).lower()
     plain = unicodedata.normalize("NFKC", tidy(text)).casefold()
     return plain.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
 
 
 def compact(text: str) -> str:
     """The folded text without spaces and punctuation."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
     return _PUNCTUATION.sub(lambda mark: "." if mark[1] else mark[2] or "", fold(text))
 
 

@@ -70,11 +70,6 @@ class Candidate:
         return np.sort(numbers[np.abs(numbers) < LARGEST])
 
     @property
-    def filled(self) -> int:
-        """How many cells hold a number, finite or not."""
-        return int(np.count_nonzero(self.parsed.numbers == self.parsed.numbers))
-
-    @property
     def strays(self) -> int:
         return int(self.parsed.strays.sum()) if self.parsed.words else 0
 
@@ -114,6 +109,8 @@ class Candidate:
         return Verdict([Typed(column, reading.values)], list(self.unread_findings(reading.unread)))
 
     def unread_findings(self, unread: Mask) -> Iterator[Finding]:
+        if not unread.any():
+            return
         infinite = np.abs(self.parsed.numbers) >= LARGEST
         for kind, noun, cells in (
             ("infinite", "infinite value", unread & infinite),

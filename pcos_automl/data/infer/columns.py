@@ -75,9 +75,7 @@ def resolve_requests(table: Table, options: DataOptions) -> Requests:
     )
 
 
-def sort_columns(
-    table: Table, requests: Requests, target: int | None, labels: Ints | None = None
-) -> Sorted:
+def sort_columns(table: Table, requests: Requests, target: int | None, labels: Ints) -> Sorted:
     """Type every column but the target, and decide what it is for."""
     result = Sorted()
     verdicts: dict[int, Verdict] = {}
@@ -146,13 +144,14 @@ def _recognised(verdicts: Iterable[Verdict]) -> dict[str, Typed]:
 
 
 def _reason_to_drop(
-    table: Table, own: Typed, position: int, requests: Requests, labels: Ints | None
+    table: Table, own: Typed, position: int, requests: Requests, labels: Ints
 ) -> str:
     """Why a column is no feature; "" if it is one."""
     if position == requests.site:
         return "the site"
     if position in requests.drop:
         return "--drop"
+    spread = own.column.spread
     filled = ~np.isnan(own.values)
     present = own.values[filled]
     if not len(present):
@@ -166,10 +165,11 @@ def _reason_to_drop(
     if table.variable(position).bookkeeping:
         return _BOOKKEEPING
     if (share := 1 - len(present) / len(filled)) > _SPARSE + 1e-9 and (
-        labels is None or np.bincount(labels[filled], minlength=2).min() < FEWEST_OF_A_CLASS
+        np.bincount(labels[filled], minlength=2).min() < FEWEST_OF_A_CLASS
     ):
         return f"{share:.0%} missing, {_TOO_FEW}"
-    return "constant" if (present == present[0]).all() else ""
+    varies = spread.minimum < spread.maximum if spread else (present != present[0]).any()
+    return "" if varies else "constant"
 
 
 def _sparse_finding(name: str, reason: str) -> Finding:

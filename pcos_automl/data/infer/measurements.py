@@ -1,12 +1,10 @@
 """Type a column of numbers: a measurement, a few codes, or two."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from pcos_automl.data.dataset import Finding
 from pcos_automl.data.infer.candidate import Candidate, Typed, Verdict
 from pcos_automl.data.infer.encoding import LARGEST, encode_cells
 from pcos_automl.data.infer.known import known_facts
@@ -15,15 +13,15 @@ from pcos_automl.data.infer.oddities import (
     code_findings,
     doubt_findings,
     spread_of,
+    wild_finding,
     without_codes,
     without_wild,
 )
 from pcos_automl.data.read.cells import number_text
-from pcos_automl.data.schema import Column
 from pcos_automl.data.spelling import words
 from pcos_automl.data.spread import is_never_zero
 from pcos_automl.data.units import split_unit
-from pcos_automl.measures.arrays import Floats, Mask
+from pcos_automl.measures.arrays import Floats
 
 _FEWEST_FOR_CODES = 30
 _MOST_CODES = 7
@@ -48,24 +46,19 @@ def type_numbers(cells: Candidate, *, may_be_codes: bool = True) -> Verdict:
         allowed = _allowed_codes(cells, ordered) if may_be_codes else ()
         column = cells.column("numeric", spread=spread, codes=allowed, found_codes=found)
     findings = list(code_findings(cells.feature, numbers, codes))
-    nothing_lost = cells.parsed.words is None and len(ordered) == cells.filled
-    if nothing_lost and column.spread:
-        values, wild = numbers, np.zeros(0, dtype=bool)
-    else:
-        parsed = replace(cells.parsed, numbers=np.where(np.isin(numbers, codes), np.nan, numbers))
-        reading = encode_cells(parsed, column)
-        values, wild = reading.values, reading.wild
-        if column.kind == "binary":
-            wild = reading.unread & (np.abs(numbers) < LARGEST)
+    values = numbers
+    if cells.parsed.words or len(ordered) < len(numbers) or column.kind == "binary":
+        measured = np.where(np.isin(numbers, codes), np.nan, numbers) if codes else numbers
+        reading = encode_cells(replace(cells.parsed, numbers=measured), column)
+        values = reading.values
+        # In a coded column, a number that is not one of the codes is unread.
+        wild = reading.wild | (reading.unread & (np.abs(numbers) < LARGEST))
         findings += cells.unread_findings(reading.unread & ~wild)
-    findings += _doubts(cells, column, wild)
+        if wild.any():
+            findings.append(wild_finding(cells.table, cells.feature, spread, numbers, wild))
+    if column.spread:
+        findings += doubt_findings(cells.table, cells.feature, spread, numbers)
     return Verdict([Typed(column, values)], findings)
-
-
-def _doubts(cells: Candidate, column: Column, wild: Mask) -> Iterator[Finding]:
-    spread = column.spread or (spread_of(cells.ordered) if wild.any() else None)
-    if spread:
-        yield from doubt_findings(cells.table, cells.feature, spread, cells.parsed.numbers, wild)
 
 
 def _two_codes(ordered: Floats) -> tuple[str, ...] | None:

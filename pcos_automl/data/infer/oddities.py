@@ -102,22 +102,22 @@ def code_findings(name: str, numbers: Floats, codes: list[float]) -> Iterator[Fi
         yield Finding("suspicious_code", message, column=name, shareable=True)
 
 
-def doubt_findings(
-    table: Table, name: str, spread: Spread, numbers: Floats, wild: Mask
-) -> Iterator[Finding]:
-    """The `wild` cells, which were read as not measured, and doubtful values that stay."""
-    usual = f"{quoted(name)} is usually {spread.low:g} to {spread.high:g}"
-    if wild.any():
-        message = (
-            f"{usual}, so these are read as not measured: {_cells(table, spread, numbers, wild)}. "
-            f"If they are true values, pass --keep {quoted(name)}."
-        )
-        yield Finding("wild_values", message, column=name)
+def wild_finding(table: Table, name: str, spread: Spread, numbers: Floats, wild: Mask) -> Finding:
+    message = (
+        f"{_usual(name, spread)}, so these are read as not measured: "
+        f"{_cells(table, spread, numbers, wild)}. If they are true, pass --keep {quoted(name)}."
+    )
+    return Finding("wild_values", message, column=name)
+
+
+def doubt_findings(table: Table, name: str, spread: Spread, numbers: Floats) -> Iterator[Finding]:
+    """Doubtful values that stay."""
     reach = _DOUBTFUL_RANGES * (spread.high - spread.low)
     if 0 < reach < max(spread.maximum - spread.median, spread.median - spread.minimum):
         kept = (numbers >= spread.minimum) & (numbers <= spread.maximum)
         far = kept & (np.abs(numbers - spread.median) > reach)
-        message = f"{usual}. Check these, which are used: {_cells(table, spread, numbers, far)}."
+        cells = _cells(table, spread, numbers, far)
+        message = f"{_usual(name, spread)}. Check these, which are used: {cells}."
         yield Finding("wild_values", message, column=name)
     if spread.minimum == 0 and spread.high > 1 and _has_gap_above_zero(numbers):
         message = (
@@ -125,6 +125,10 @@ def doubt_findings(
             f"other values. If that means not measured, pass --missing {quoted(f'{name}=0')}."
         )
         yield Finding("suspicious_code", message, column=name, shareable=True)
+
+
+def _usual(name: str, spread: Spread) -> str:
+    return f"{quoted(name)} is usually {spread.low:g} to {spread.high:g}"
 
 
 def _has_gap_above_zero(numbers: Floats) -> bool:
