@@ -7,8 +7,10 @@ without regard to the order of the rows, so shuffling those risks stands for shu
 """
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from harness import KERALA, data_folder, print_table, remembered
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -22,13 +24,13 @@ from pcos_automl.measures.folds import FOLDS, assign_folds
 from pcos_automl.measures.outcome.drift import check_drift
 from pcos_automl.measures.outcome.metrics import Predictions
 
-SHUFFLES = 20
+SHUFFLES = 40
 MOST_ROWS = 1000
 CASES = (
     "shuffled rows",
     "shuffled, then sorted by outcome",
     "random dates",
-    "half of the later half's risks belong to other patients",
+    "a drift: the risks of half of the later patients are shuffled",
 )
 
 
@@ -60,10 +62,8 @@ def alarms(file: str) -> list[int]:
 
 
 if __name__ == "__main__":
-    suite = sorted(
-        set((data_folder() / "suite").glob("*.csv")) - {data_folder() / "suite/index.csv"}
-    )
-    files = [KERALA, *(file.relative_to(data_folder()) for file in suite)]
+    suite = pd.read_csv(data_folder() / "suite" / "index.csv").iloc[:, 0]
+    files = [KERALA, *(Path("suite", name).with_suffix(".csv") for name in suite)]
     counts = np.sum([remembered(f"drift-{f.stem}", alarms, str(f)) for f in files], axis=0)
     tries = SHUFFLES * len(files)
     print_table(

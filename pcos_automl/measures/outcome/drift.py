@@ -38,7 +38,7 @@ class Drift:
     by_outcome
         The rows are sorted by outcome, so each class was cut on its own.
     measure, earlier, later
-        The measure that changed most, and the two sides of the cut where it did.
+        If one was found: the measure that drifted, and the two sides of the cut where it did.
     p_value
         From permuting the patients, allowing for every cut and measure that was looked at.
     skipped
@@ -58,9 +58,9 @@ class Drift:
         order = f'"{self.along}"' if self.along else "the order of the rows"
         if self.by_outcome:
             order += " within each outcome"
-        if not (self.earlier and self.later and self.measure):
+        if self.skipped:
             return f"Drift along {order} was not checked: {self.skipped}."
-        if not self.found:
+        if not (self.earlier and self.later and self.measure):
             return f"No drift in held-out performance was found along {order}."
         title = "AUC" if self.measure == "roc_auc" else "calibration intercept"
         before, after = (side.metrics[self.measure] for side in (self.earlier, self.later))
@@ -98,16 +98,15 @@ def check_drift(
     if dates is not None:
         residuals = np.bincount(patient, predictions.labels - predictions.risks)
         tests["calibration_intercept"] = _scan(residuals, cuts, np.zeros_like(outcome))
-    results = []
-    for name, (p_value, cut) in tests.items():
-        earlier, later = (
-            _stretch(name, predictions, patient, side[patient]) for side in (cut, ~cut)
-        )
-        change = abs(earlier.metrics[name].value - later.metrics[name].value)
-        p_value = min(1.0, p_value * len(tests))
-        found = p_value <= FALSE_ALARMS and change >= SMALLEST_CHANGE[name]
-        results.append(Drift(found, along, by_outcome, name, p_value, earlier, later))
-    return min(results, key=lambda drift: (not drift.found, drift.p_value))
+    p_values = {name: min(1.0, p_value * len(tests)) for name, (p_value, _) in tests.items()}
+    for name in sorted(tests, key=p_values.__getitem__):
+        if p_values[name] > FALSE_ALARMS:
+            break
+        rows = tests[name][1][patient]
+        earlier, later = (_stretch(name, predictions, patient, side) for side in (rows, ~rows))
+        if abs(earlier.metrics[name].value - later.metrics[name].value) >= SMALLEST_CHANGE[name]:
+            return Drift(True, along, by_outcome, name, p_values[name], earlier, later)
+    return Drift(False, along, by_outcome, p_value=min(p_values.values()))
 
 
 def first_seen(dates: Floats, groups: Ints) -> Floats:
