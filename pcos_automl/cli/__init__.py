@@ -60,10 +60,17 @@ def main() -> None:
         try:
             app(prog_name="pcos-automl")
         finally:
-            sys.stdout.flush()
+            _flush_output()
     except (PcosAutomlError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
-        # Python flushes again at exit, and would report a full disk or a closed pipe once more.
+        sys.exit(2)
+
+
+def _flush_output() -> None:
+    """Meet a full disk here, where it becomes one message, and not while Python exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
         with suppress(OSError):
             sys.stdout.close()
-        sys.exit(2)
+        raise

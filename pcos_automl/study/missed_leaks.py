@@ -43,7 +43,7 @@ def missed_leaks(stored: Dataset, audited: Dataset) -> str:
     leaks = []
     joined = connect([stored.groups, audited.groups], len(stored.groups))
     if joined.max() < (1 - _MERGED_SHARE) * stored.groups.max():
-        leaks.append(f"there are {audited.size}, and rows of one were in different folds")
+        leaks.append(f"it did not keep related rows in one fold ({audited.size})")
     follow_up = (finding.column for finding in audited.findings if finding.kind == "follow_up")
     barred = {*audited.schema.identifiers, *follow_up}
     if used := [name for name in stored.blocks[TABLE].names if name in barred]:
