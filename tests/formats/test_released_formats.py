@@ -110,7 +110,7 @@ def test_a_file_that_shows_the_stored_folds_to_leak_is_refused(tmp_path):
     frame = pd.read_csv(shutil.copy(FIRST / "cohort.csv", tmp_path))
     frame["Patient File No."] = frame.index // 2
     frame.to_csv(tmp_path / "cohort.csv", index=False)
-    with pytest.raises(StudyError, match="missed a leak: .*100 rows of 50 patients"):
+    with pytest.raises(StudyError, match=r"missed a leak: .*100 rows of 50 patients"):
         search_again(tmp_path, tmp_path / "cohort.csv")
 
 
