@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from rich import progress as bars
 
 from pcos_automl.cli.output import err, out, table
-from pcos_automl.papers.result import Comparison, Listing, Progress, Replication
-from pcos_automl.papers.tabulating import sections
+from pcos_automl.papers.replication import Replication
+from pcos_automl.papers.tables import Listing, PaperTable
+from pcos_automl.papers.workers import OnProgress
 
 _SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def counting(title: str) -> Iterator[Progress]:
+def counting(title: str) -> Iterator[OnProgress]:
     """Progress as a live bar in a terminal; in a log, as a line now and then."""
     columns = bars.BarColumn(20), bars.MofNCompleteColumn(), bars.TimeElapsedColumn()
     with bars.Progress(
@@ -34,17 +35,17 @@ def counting(title: str) -> Iterator[Progress]:
 
 
 def show_findings(
-    tables: Sequence[Comparison | Listing],
+    tables: Sequence[PaperTable | Listing],
     sentences: Sequence[str],
-    protocols: tuple[str, str] = ("", ""),
+    protocols: Sequence[str] = (),
 ) -> None:
     """Print each table's first measure, then the sentences. The files hold the other measures."""
     for found in tables:
         if isinstance(found, Listing) and found.long:
             continue
-        title, cells = sections(found, protocols)[0]
+        title, headers, rows = found.sections(protocols)[0]
         out.print(title)
-        table(*cells)
+        table(headers, rows)
         out.print(f"{found.note}\n" if found.note else "")
     for sentence in sentences:
         out.print(f"- {sentence}")
@@ -53,7 +54,7 @@ def show_findings(
 def show_replication(replication: Replication) -> None:
     """Print the tables with the headline last, where it stays on the screen."""
     findings, headline = replication.findings, replication.headline_table
-    out.print(f"{replication.citation}\nRerun on {replication.data}.\n")
+    out.print(f"{replication.paper.citation}\nRerun on {replication.data}.\n")
     show_findings(
         [*(found for found in findings.tables if found.name != headline.name), headline],
         [*replication.warnings, *findings.notes, *replication.caveats],

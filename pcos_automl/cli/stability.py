@@ -38,34 +38,30 @@ def stability(
     data_options: DataOptions,
 ) -> None:
     """Compare how steadily selectors choose the same features."""
-    from pcos_automl.api.dataset import load_dataset
+    from pcos_automl.api.papers import compare_selectors
     from pcos_automl.cli.findings import counting, show_findings
     from pcos_automl.cli.output import err, print_json
-    from pcos_automl.papers.cohort import whole_table
-    from pcos_automl.papers.folder import choose_folder, write_stability
-    from pcos_automl.papers.spreading import Pool
-    from pcos_automl.papers.stability import (
-        Design,
-        chosen_counts,
-        chosen_selectors,
-        measure_stability,
-    )
-    from pcos_automl.papers.stability_findings import stability_document, stability_findings
+    from pcos_automl.papers.folder import default_folder, require_folder
 
-    selectors = chosen_selectors(selector or ())
-    choose_folder(output, "stability", force=force)
-    dataset = load_dataset(data, data_options, embed=False)
-    cohort = whole_table(dataset)
-    counts = chosen_counts(features or (), len(cohort.names))
-    design = Design(selectors, counts, over, runs, repeats, seed, intersect)
+    require_folder("stability", output or default_folder("stability", force=force), force=force)
     with counting("Ranking") as progress:
-        agreements = measure_stability(cohort, design, Pool(jobs, progress))
-    findings = stability_findings(design, cohort.names, agreements)
+        result = compare_selectors(
+            data,
+            selectors=selector or (),
+            features=features or (),
+            over=over,
+            runs=runs,
+            repeats=repeats,
+            intersect=intersect,
+            seed=seed,
+            options=data_options,
+            jobs=jobs,
+            progress=progress,
+        )
     if as_json:
-        document = stability_document(design, cohort.names, agreements)
-        print_json({"data": dataset.name, **document, "caveats": dataset.caveats})
+        print_json(result.as_json())
     else:
-        show_findings(findings.tables, dataset.caveats)
-    folder = choose_folder(output, "stability", force=force)
-    write_stability(findings, folder, dataset.name, dataset.caveats)
+        show_findings(result.findings.tables, result.caveats)
+    folder = output or default_folder("stability", force=force)
+    result.save(folder, force=force)
     err.print(f"The plot, and the frequencies at every count, are in {folder}.")

@@ -1,1 +1,3 @@
-"""Each paper as data, and one runner."""
+"""Each paper as data, the two protocols, and one runner."""
+
+PAPERS = ("smoteenn", "swiss", "pca-stack", "eefoa", "ultrasound")

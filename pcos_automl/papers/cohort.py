@@ -7,11 +7,11 @@ from pcos_automl.data.dataset import Dataset
 from pcos_automl.data.infer.known import known_name
 from pcos_automl.errors import DataError
 from pcos_automl.measures.arrays import Floats, Ints
-from pcos_automl.papers.definition import Paper
+from pcos_automl.papers.definition import TabularPaper
 
 
 @dataclass(frozen=True, eq=False)
-class Cohort:
+class PaperCohort:
     """Real rows, with each one's outcome and patient.
 
     Attributes
@@ -34,7 +34,7 @@ class Cohort:
         return max(1, round(published * self.shrinkage))
 
 
-def whole_table(dataset: Dataset) -> Cohort:
+def whole_table(dataset: Dataset) -> PaperCohort:
     """Every column as it was read. Refuses what a search would refuse."""
     if dataset.schema.imaging:
         raise DataError(
@@ -43,10 +43,12 @@ def whole_table(dataset: Dataset) -> Cohort:
         )
     require_searchable(dataset)
     block = dataset.features()
-    return Cohort(tuple(block.names), block.values, block.levels, dataset.labels, dataset.groups)
+    return PaperCohort(
+        tuple(block.names), block.values, block.levels, dataset.labels, dataset.groups
+    )
 
 
-def cohort_for(paper: Paper, dataset: Dataset) -> Cohort:
+def cohort_for(paper: TabularPaper, dataset: Dataset) -> PaperCohort:
     """The table less the columns that the paper drops, with categories as numbers, as it has them.
 
     Where the table is too narrow for the paper's feature counts, they shrink in proportion.
@@ -57,7 +59,7 @@ def cohort_for(paper: Paper, dataset: Dataset) -> Cohort:
         raise DataError(f"The paper {paper.name} drops every column of this table. Try another.")
     selections = [experiment.selection for experiment in paper.experiments]
     largest = max(selection.count or selection.threshold or 0 for selection in selections)
-    return Cohort(
+    return PaperCohort(
         tuple(whole.names[at] for at in kept),
         whole.values[:, kept],
         tuple(2 if whole.levels[at] == 2 else 0 for at in kept),

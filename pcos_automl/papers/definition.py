@@ -7,6 +7,8 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from pcos_automl.components.registry import LEARNERS, NONE, SELECTORS, Step
+from pcos_automl.errors import OptionError
+from pcos_automl.papers import PAPERS
 
 _STACK = "stack:"
 
@@ -95,7 +97,7 @@ class Headline(_Strict):
     model: str
 
 
-class Stability(_Strict):
+class PublishedStability(_Strict):
     """The ensembles whose stability the paper gives, and by selector its percentages and sizes."""
 
     ensembles: tuple[Named, ...]
@@ -106,14 +108,41 @@ class Stability(_Strict):
 
 
 class Paper(_Strict):
-    """One paper.
+    """What all papers state.
+
+    Attributes
+    ----------
+    provenance
+        What data the published figures are from.
+    guesses
+        What the paper leaves open, and how it was settled.
+    leak
+        What it does to the rows before it splits them.
+    average
+        How its precision, recall and F1 treat the two classes.
+    charts
+        What it draws of its models' first seed, for the experiments that are marked `curves`.
+    """
+
+    name: str
+    citation: str
+    provenance: str = "The published figures are from the Kerala table."
+    notes: tuple[str, ...] = ()
+    guesses: tuple[str, ...]
+    leak: str = "resample"
+    metrics: tuple[str, ...]
+    average: Literal["positive", "macro", "weighted"]
+    tables: dict[str, str]
+    charts: tuple[Literal["roc", "precision-recall", "confusion"], ...] = ()
+
+
+class TabularPaper(Paper):
+    """A paper on a table of measurements.
 
     Attributes
     ----------
     width, drop
         How many features the paper selects from, and the catalogue names of those it left out.
-    average
-        How its precision, recall and F1 treat the two classes.
     analyses
         What it reports besides its tables, as keys of `ANALYSES`.
     lists
@@ -122,21 +151,13 @@ class Paper(_Strict):
         Other figures that it reports, as percentages.
     """
 
-    name: str
-    citation: str
-    provenance: str = "The published figures are from the Kerala table."
-    notes: tuple[str, ...] = ()
-    guesses: tuple[str, ...]
     width: int
     drop: tuple[str, ...] = ()
     training: Training = Training()
-    metrics: tuple[str, ...]
-    average: Literal["positive", "macro", "weighted"]
     headline: Headline
-    tables: dict[str, str]
     analyses: tuple[str, ...] = ()
     experiments: tuple[Experiment, ...]
-    stability: Stability | None = None
+    stability: PublishedStability | None = None
     lists: dict[str, list[str]] = {}
     facts: dict[str, float] = {}
 
@@ -145,6 +166,32 @@ class Paper(_Strict):
         """The index of the headline's experiment."""
         keys = [(experiment.table, experiment.selection) for experiment in self.experiments]
         return keys.index((self.headline.table, self.headline.selection))
+
+
+class UltrasoundPaper(Paper):
+    """The paper on ovary scans.
+
+    Attributes
+    ----------
+    side
+        The width of the squares that the classical chain and the backbones read.
+    kept_share
+        The share of the pixels that chi-square and PCA keep.
+    headline
+        The meta-learner of the headline row.
+    published
+        By table and model: the `metrics` as shares, then the seconds of training.
+    """
+
+    side: int
+    test_tenths: int
+    kept_share: float
+    epochs: int
+    pixel_settings: dict[str, dict[str, Any]]
+    stack_backbone: str
+    stack_learners: tuple[str, ...]
+    headline: str
+    published: dict[str, dict[str, list[float]]]
 
 
 def meta_learner(model: str) -> str | None:
@@ -157,6 +204,9 @@ def model_title(model: str) -> str:
     return f"stack under {LEARNERS[meta].title}" if meta else LEARNERS[model].title
 
 
-def load_paper(name: str) -> Paper:
+def load_paper(name: str) -> TabularPaper | UltrasoundPaper:
+    if name not in PAPERS:
+        raise OptionError(f"There is no paper {name}. Give one of {', '.join(PAPERS)}.")
     text = files("pcos_automl.papers").joinpath("published", f"{name}.yaml").read_text("utf-8")
-    return Paper.model_validate({**yaml.safe_load(text), "name": name})
+    kind = UltrasoundPaper if name == "ultrasound" else TabularPaper
+    return kind.model_validate({**yaml.safe_load(text), "name": name})

@@ -2,33 +2,59 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from pcos_automl.components.registry import SELECTORS, Step, member_steps
 from pcos_automl.data.wording import counted
+from pcos_automl.engine.tasks import Work
 from pcos_automl.errors import OptionError
 from pcos_automl.measures.arrays import Floats, Ints, Mask
+from pcos_automl.measures.folds import assign_folds
 from pcos_automl.measures.stability import Form, jensen_shannon_stability, nogueira_stability
-from pcos_automl.papers.cohort import Cohort
-from pcos_automl.papers.ranking import ranker, within
-from pcos_automl.papers.samples import SCHEMES
-from pcos_automl.papers.spreading import Pool
+from pcos_automl.papers.cohort import PaperCohort
+from pcos_automl.papers.tasks import PreparedRows, Ranking, rank
+from pcos_automl.papers.workers import Workers
 
 FORMS: tuple[Form, ...] = ("full", "partial", "set")
-RANKING_SELECTORS = [name for name, component in SELECTORS.items() if component.path]
+_RANKING_SELECTORS = [name for name, component in SELECTORS.items() if component.path]
 _ENSEMBLES = [Step(name) for name, component in SELECTORS.items() if component.members]
 _USUAL_COUNTS = (2, 5, 10, 20, 30)
 
 
+def training_folds(labels: Ints, groups: Ints, runs: int, seed: int) -> list[Ints]:
+    """All rows but one fold's, for each fold. Two folds give disjoint halves."""
+    if runs > (patients := int(groups.max()) + 1):
+        raise OptionError(f"{counted(patients, 'patient')} cannot fill {runs} folds. Lower --runs.")
+    folds = assign_folds(labels, groups, runs, seed)
+    return [np.flatnonzero(folds != fold) for fold in range(runs)]
+
+
+def bootstraps(labels: Ints, groups: Ints, runs: int, seed: int) -> list[Ints]:
+    """Patients drawn with replacement within each outcome, so that none can lack a class."""
+    rng, sizes = np.random.default_rng(seed), np.bincount(groups)
+    positives = np.bincount(groups, weights=labels)
+    kinds = positives == 0, (positives > 0) & (positives < sizes), positives == sizes
+    strata = [np.flatnonzero(kind) for kind in kinds if kind.any()]
+    samples: list[Ints] = []
+    for _ in range(runs):
+        drawn = np.concatenate([rng.choice(patients, len(patients)) for patients in strata])
+        times = np.bincount(drawn, minlength=len(sizes))
+        samples.append(np.repeat(np.arange(len(labels)), times[groups]))
+    return samples
+
+
+# In both, a patient's rows come and go together.
+SAMPLES = {"folds": training_folds, "bootstraps": bootstraps}
+
+
 @dataclass(frozen=True)
-class Design:
+class StabilityDesign:
     """Which selectors are compared, and on what samples.
 
     Attributes
     ----------
-    scheme, runs
+    over, runs
         The rankings of `runs` training folds, or bootstraps, are compared with each other.
     repeats
         How often that is done, with seeds counted from `seed`.
@@ -38,15 +64,24 @@ class Design:
 
     selectors: Sequence[Step]
     counts: Sequence[int]
-    scheme: str = "folds"
+    over: str = "folds"
     runs: int = 5
     repeats: int = 3
     seed: int = 0
     intersect: bool = False
 
+    def __post_init__(self) -> None:
+        if self.over not in SAMPLES:
+            raise OptionError(f"--over must be {' or '.join(SAMPLES)}, not {self.over}.")
+        if self.runs < 2 or self.repeats < 1 or self.seed < 0:
+            raise OptionError("--runs must be at least 2, --repeats 1, and --seed 0.")
+
+    def kept(self, ranking: Ranking, count: int) -> Mask:
+        return ranking.within(count) if self.intersect else ranking.ranks <= count
+
 
 @dataclass(frozen=True, eq=False)
-class Agreement:
+class SelectorAgreement:
     """One selector at one count: its measures by repeat, and how often it kept each feature."""
 
     selector: str
@@ -61,8 +96,8 @@ def with_members(ensembles: Sequence[Step]) -> list[Step]:
 
 def chosen_selectors(names: Sequence[str]) -> list[Step]:
     """The named selectors; by default both ensembles and their members."""
-    if unknown := [name for name in names if name not in RANKING_SELECTORS]:
-        raise OptionError(f"--selector {unknown[0]} is not one of {', '.join(RANKING_SELECTORS)}.")
+    if unknown := [name for name in names if name not in _RANKING_SELECTORS]:
+        raise OptionError(f"--selector {unknown[0]} is not one of {', '.join(_RANKING_SELECTORS)}.")
     return [Step(name) for name in dict.fromkeys(names)] or with_members(_ENSEMBLES)
 
 
@@ -77,31 +112,27 @@ def chosen_counts(counts: Sequence[int], width: int) -> list[int]:
     return sorted(set(counts)) or [count for count in _USUAL_COUNTS if count < width] or [1]
 
 
-def _check(cohort: Cohort, design: Design) -> None:
-    if design.scheme not in SCHEMES:
-        raise OptionError(f"--over must be {' or '.join(SCHEMES)}, not {design.scheme}.")
-    if design.runs < 2 or design.repeats < 1 or design.seed < 0:
-        raise OptionError("--runs must be at least 2, --repeats at least 1, and --seed at least 0.")
-    patients = int(cohort.groups.max()) + 1
-    if design.scheme == "folds" and design.runs > patients:
-        raise OptionError(
-            f"{counted(patients, 'patient')} cannot fill so many folds. Lower --runs."
-        )
-
-
-def _rank(cohort: Cohort, design: Design, sample: tuple[int, Ints]) -> tuple[Ints, Mask]:
-    """Ranks by selector and feature, and what is kept by selector, count and feature."""
-    seed, rows = sample
-    rank = ranker(cohort.values[rows], cohort.labels[rows], cohort.levels, seed)
-    fits = [rank(step) for step in design.selectors]
-    kept = [
-        [
-            within(fit, count) if design.intersect else fit.ranking_ <= count
-            for count in design.counts
-        ]
-        for fit in fits
+def measure_stability(
+    cohort: PaperCohort, design: StabilityDesign, workers: Workers
+) -> list[SelectorAgreement]:
+    """An agreement for each count within each selector. The workers hold the cohort."""
+    samples = [
+        PreparedRows.of(rows, (), seed)
+        for seed in range(design.seed, design.seed + design.repeats)
+        for rows in SAMPLES[design.over](cohort.labels, cohort.groups, design.runs, seed)
     ]
-    return np.array([fit.ranking_ for fit in fits]), np.array(kept)
+    works: list[Work[Ranking]] = [rank(rows, step) for rows in samples for step in design.selectors]
+    rankings, agreements = workers.gather(works), []
+    shape = design.repeats, design.runs, -1
+    for at, step in enumerate(design.selectors):
+        own = rankings[at :: len(design.selectors)]
+        ranks = np.reshape([ranking.ranks for ranking in own], shape)
+        for count in design.counts:
+            kept = np.reshape([design.kept(ranking, count) for ranking in own], shape)
+            repeats = list(map(_measures, ranks, kept))
+            measures = {name: [repeat[name] for repeat in repeats] for name in repeats[0]}
+            agreements.append(SelectorAgreement(step.name, count, measures, kept.mean(axis=(0, 1))))
+    return agreements
 
 
 def _measures(ranks: Ints, kept: Mask) -> dict[str, float]:
@@ -113,25 +144,3 @@ def _measures(ranks: Ints, kept: Mask) -> dict[str, float]:
         for form in FORMS
     }
     return {"kept": size, **divergences, "nogueira": nogueira_stability(kept)}
-
-
-def measure_stability(cohort: Cohort, design: Design, pool: Pool) -> list[Agreement]:
-    """An agreement for each count within each selector."""
-    _check(cohort, design)
-    samples = [
-        (seed, rows)
-        for seed in range(design.seed, design.seed + design.repeats)
-        for rows in SCHEMES[design.scheme](cohort.labels, cohort.groups, design.runs, seed)
-    ]
-    ranks, kept = (
-        np.reshape(arrays, (design.repeats, design.runs, *arrays[0].shape))
-        for arrays in zip(*pool.map(partial(_rank, cohort, design), samples), strict=True)
-    )
-    agreements = []
-    for at, step in enumerate(design.selectors):
-        for place, count in enumerate(design.counts):
-            repeats = list(map(_measures, ranks[:, :, at], kept[:, :, at, place]))
-            measures = {name: [repeat[name] for repeat in repeats] for name in repeats[0]}
-            frequency = kept[:, :, at, place].mean(axis=(0, 1))
-            agreements.append(Agreement(step.name, count, measures, frequency))
-    return agreements

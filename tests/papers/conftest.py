@@ -4,7 +4,7 @@ import pytest
 
 from pcos_automl.data.cohort import read_dataset
 from pcos_automl.data.options import DataOptions
-from pcos_automl.papers.cohort import Cohort
+from pcos_automl.papers.cohort import PaperCohort
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def make_cohort():
         values[:, 0] += signal * labels
         values[rng.random(values.shape) < missing] = np.nan
         groups = np.repeat(np.arange(rows), visits)
-        return Cohort(tuple("abcdef"), values[groups], (0,) * 6, labels[groups], groups)
+        return PaperCohort(tuple("abcdef"), values[groups], (0,) * 6, labels[groups], groups)
 
     return make
 

@@ -5,12 +5,15 @@ import pytest
 from optuna.distributions import CategoricalDistribution
 
 from pcos_automl.components.registry import Step
+from pcos_automl.errors import DataError
 from pcos_automl.measures.folds import assign_folds
 from pcos_automl.papers.definition import Selection, Stacking, Training, Tuning
-from pcos_automl.papers.protocol import as_published, leak_free
-from pcos_automl.papers.running import Job, Setup, run_job
+from pcos_automl.papers.experiment import Method
+from pcos_automl.papers.protocol import split_rows
+from pcos_automl.papers.workers import open_workers
 from pcos_automl.pipeline.classifier import RecipeClassifier
 from pcos_automl.pipeline.recipe import Recipe
+from pcos_automl.pipeline.tasks import unpack
 
 MEDIAN, SMOTE, SMOTEENN = Step("median"), Step("smote"), Step("smoteenn")
 REMOVAL = Step("iqr_removal", {"factor": 1.5})
@@ -18,11 +21,25 @@ TOP_3 = Selection(selector="anova", count=3)
 LEARNERS = ("logistic", "knn", "naive_bayes")
 
 
+def finish(cohort, work):
+    with open_workers(cohort) as workers:
+        return workers.gather([work])[0]
+
+
 def predict(cohort, protocol, steps, model, selection=TOP_3, seed=0, tuned=True):
     training = Training(stacking=Stacking(learners=LEARNERS), tuning=Tuning(trials=5))
     ranges = {"knn": {"n_neighbors": CategoricalDistribution([1, 5, 15])}} if tuned else {}
-    job = Job(protocol, seed, steps, (0, 1), ((selection, (model,)),))
-    return run_job(Setup(cohort, training, ranges), job)[0].predictions[model]
+    method = Method(cohort, steps, selection, training, ranges)
+    return finish(cohort, method.score([model], protocol, (0, 1), seed))[model].predictions
+
+
+def split(cohort, protocol, steps, tenths=(0, 1), inner_folds=5):
+    return finish(cohort, split_rows(cohort, protocol, steps, tenths, inner_folds, 0))
+
+
+def held_out(cohort, *arguments):
+    tested = unpack(split(cohort, "leak_free", *arguments).outer.test)
+    return np.isin(np.arange(len(cohort.labels)), tested)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +53,7 @@ def predict(cohort, protocol, steps, model, selection=TOP_3, seed=0, tuned=True)
 )
 def test_a_leak_free_prediction_ignores_the_other_test_rows(make_cohort, steps, selection):
     cohort = make_cohort(signal=1.5)
-    held = np.flatnonzero(leak_free(cohort, steps, (0, 1), 5, 0).held)
+    held = np.flatnonzero(held_out(cohort, steps))
     values = cohort.values.copy()
     values[held[5:]] = values[held[5:]] * 50 + 100
     before, after = (
@@ -63,24 +80,26 @@ def test_only_the_leak_free_split_keeps_patients_together(make_cohort):
     cohort = make_cohort(rows=80, visits=3, missing=0)
 
     def shared(part):
-        return {*map(bytes, part.train)} & {*map(bytes, part.test)}
+        train, _, test = part.matrices(cohort)
+        return {*map(bytes, train)} & {*map(bytes, test)}
 
-    safe = leak_free(cohort, (MEDIAN, SMOTE), (0, 1), 5, 0)
+    safe = split(cohort, "leak_free", (MEDIAN, SMOTE))
     assert not any(shared(part) for part in (safe.outer, *safe.inner))
-    assert shared(as_published(cohort, (MEDIAN, SMOTE), (0, 1), 5, 0).outer)
+    assert shared(split(cohort, "as_published", (MEDIAN, SMOTE)).outer)
 
 
 def test_leak_free_inner_folds_score_each_real_training_row_once(make_cohort):
     cohort = make_cohort(missing=0)
-    split = leak_free(cohort, (MEDIAN, SMOTE), (0, 1, 2), 3, 0)
-    scored = [bytes(row) for part in split.inner for row in part.test]
-    assert sorted(scored) == sorted(map(bytes, cohort.values[~split.held]))
-    assert split.held.sum() == 60
+    design = (MEDIAN, SMOTE), (0, 1, 2), 3
+    inner, held = split(cohort, "leak_free", *design).inner, held_out(cohort, *design)
+    scored = [bytes(row) for part in inner for row in part.matrices(cohort)[2]]
+    assert sorted(scored) == sorted(map(bytes, cohort.values[~held]))
+    assert held.sum() == 60
 
 
 def test_a_leak_free_stack_is_the_search_s_own_estimator(make_cohort):
     cohort, steps = make_cohort(signal=1.0, missing=0), (MEDIAN, Step("zscore"))
-    held = leak_free(cohort, steps, (0, 1), 5, 0).held
+    held = held_out(cohort, steps)
     recipe = Recipe(
         tuple(map(Step, LEARNERS)),
         Step("logistic"),
@@ -103,5 +122,12 @@ def test_a_preparation_that_empties_a_class_gives_no_outcome(make_cohort, protoc
     cohort = make_cohort(signal=1000, missing=0)
     cohort = replace(cohort, labels=cohort.labels * (np.arange(200) < 80))
     cohort.values[cohort.labels == 0, 0] %= 1
-    job = Job(protocol, 0, (MEDIAN, REMOVAL), (0, 1), ((TOP_3, ("logistic",)),))
-    assert run_job(Setup(cohort, Training(), {}), job) == []
+    method = Method(cohort, (MEDIAN, REMOVAL), TOP_3, Training(), {})
+    assert finish(cohort, method.score(["logistic"], protocol, (0, 1), 0)) == {}
+
+
+def test_a_step_that_fails_is_one_message(make_cohort):
+    cohort = make_cohort()
+    method = Method(cohort, (), Selection(), Training(), {})  # Nothing fills the empty cells.
+    with pytest.raises(DataError, match=r"A step failed.*NaN"):
+        finish(cohort, method.score(["logistic"], "leak_free", (0, 1), 0))

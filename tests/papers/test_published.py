@@ -4,7 +4,7 @@ from pcos_automl.components.registry import SELECTORS
 from pcos_automl.data.infer.known import _catalogue
 from pcos_automl.papers.analyses import ANALYSES
 from pcos_automl.papers.definition import load_paper, meta_learner
-from pcos_automl.papers.protocol import STEP_TITLES
+from pcos_automl.papers.tasks import STEP_TITLES
 from pcos_automl.pipeline.stages import STAGES
 from pcos_automl.space.definition import load_space
 from pcos_automl.space.rehearsal import rehearse

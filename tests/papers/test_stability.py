@@ -6,18 +6,24 @@ import pytest
 
 from pcos_automl.components.registry import SELECTORS, Step
 from pcos_automl.errors import OptionError
-from pcos_automl.papers.ranking import ranker, within
-from pcos_automl.papers.samples import SCHEMES, bootstraps
-from pcos_automl.papers.spreading import Pool
-from pcos_automl.papers.stability import Design, chosen_counts, chosen_selectors, measure_stability
+from pcos_automl.papers import stability
+from pcos_automl.papers.stability import SAMPLES, bootstraps, chosen_counts, chosen_selectors
+from pcos_automl.papers.stability import StabilityDesign as Design
+from pcos_automl.papers.tasks import PreparedRows, rank
+from pcos_automl.papers.workers import open_workers
 
 ANOVA = [Step("anova")]
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
+def measure_stability(cohort, design, jobs=None):
+    with open_workers(cohort, jobs) as workers:
+        return stability.measure_stability(cohort, design, workers)
+
+
+@pytest.mark.parametrize("scheme", SAMPLES)
 def test_a_patient_s_rows_come_and_go_together(make_cohort, scheme):
     cohort = make_cohort(rows=40, visits=3)
-    for rows in SCHEMES[scheme](cohort.labels, cohort.groups, 5, 0):
+    for rows in SAMPLES[scheme](cohort.labels, cohort.groups, 5, 0):
         times = np.bincount(rows, minlength=120).reshape(40, 3)
         assert (times == times[:, :1]).all()
         assert times.min() == 0
@@ -29,7 +35,7 @@ def test_bootstraps_keep_a_rare_class():
 
 
 def test_a_strong_feature_is_always_kept(make_cohort):
-    (found,) = measure_stability(make_cohort(signal=3), Design(ANOVA, [1], "bootstraps"), Pool())
+    (found,) = measure_stability(make_cohort(signal=3), Design(ANOVA, [1], "bootstraps"))
     assert found.frequency.tolist() == [1, 0, 0, 0, 0, 0]
     assert found.measures["set_corrected"] == found.measures["nogueira"] == pytest.approx([1] * 3)
 
@@ -38,39 +44,35 @@ def test_noise_looks_stable_over_folds_but_not_over_halves(make_cohort):
     cohort, rng = make_cohort(), np.random.default_rng(0)
     shuffled = [replace(cohort, labels=rng.permutation(cohort.labels)) for _ in range(40)]
 
-    def stability(runs):
+    def mean_over(runs):
         design = Design(ANOVA, [2], runs=runs, repeats=1)
-        found = [measure_stability(each, design, Pool())[0] for each in shuffled]
+        found = [measure_stability(each, design)[0] for each in shuffled]
         return np.mean([each.measures["set_corrected"] for each in found])
 
-    assert stability(5) > 0.2
-    assert abs(stability(2)) < 0.15
+    assert mean_over(5) > 0.2
+    assert abs(mean_over(2)) < 0.15
 
 
 def test_a_threshold_keeps_what_every_member_ranks_within_it(make_cohort):
     cohort, ensemble = make_cohort(signal=1), Step("ensemble_filter")
-    rank = ranker(cohort.values, cohort.labels, cohort.levels, 0)
-    members = [rank(Step(name)).ranking_ <= 3 for name in SELECTORS[ensemble.name].members]
-    assert within(rank(ensemble), 3).tolist() == np.all(members, axis=0).tolist()
+    rows, steps = PreparedRows.of(np.arange(200), (), 0), SELECTORS[ensemble.name].members
+    with open_workers(cohort) as workers:
+        merged, *members = workers.gather([rank(rows, s) for s in (ensemble, *map(Step, steps))])
+    assert merged.within(3).tolist() == np.all([m.ranks <= 3 for m in members], axis=0).tolist()
     alone = SELECTORS[ensemble.name].build({}, 0).fit(cohort.values, cohort.labels)
-    assert rank(ensemble).order_.tolist() == alone.order_.tolist()
+    assert merged.ranks.tolist() == alone.ranking_.tolist()
 
 
 def test_wrong_options_are_named(make_cohort):
-    for design, flag in [
-        (Design(ANOVA, [2], "halves"), "--over"),
-        (Design(ANOVA, [2], runs=1), "--runs"),
-        (Design(ANOVA, [2], runs=201), "--runs"),
-        (Design(ANOVA, [2], repeats=0), "--repeats"),
-    ]:
-        with pytest.raises(OptionError, match=flag):
-            measure_stability(make_cohort(), design, Pool())
+    for name, value in [("over", "halves"), ("runs", 1), ("runs", 201), ("repeats", 0)]:
+        with pytest.raises(OptionError, match=f"--{name}"):
+            measure_stability(make_cohort(), Design(ANOVA, [2], **{name: value}))
     with pytest.raises(OptionError, match="Give 1 to 5"):
         chosen_counts([6], 6)
-    with pytest.raises(OptionError, match="not one of anova"):
+    with pytest.raises(OptionError, match="not one of .*anova"):
         chosen_selectors(["pca_projection"])
     with pytest.raises(OptionError, match="--jobs"):
-        Pool(0)
+        measure_stability(make_cohort(), Design(ANOVA, [2]), jobs=0)
 
 
 def test_the_command(cli, clinic_file, tmp_path):
@@ -85,3 +87,7 @@ def test_the_command(cli, clinic_file, tmp_path):
     assert (folder / "stability.png").read_bytes().startswith(b"\x89PNG")
     assert "\n'=cost" in (folder / "frequency-2.csv").read_text("utf-8")
     assert r"| =cost \$\\x\$ \| y |" in (folder / "README.md").read_text("utf-8")
+
+    (folder / "README.md").write_text("Mine.")
+    assert "README.md" in cli("stability", clinic_file, *options, "--force", status=2).stderr
+    assert (folder / "README.md").read_text() == "Mine."

@@ -3,21 +3,21 @@ import pytest
 from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
-from pcos_automl.measures.outcome.metrics import Predictions
 from pcos_automl.papers.analyses.paired import paired_p
-from pcos_automl.papers.scoring import score
+from pcos_automl.papers.scores import Scored
 
 
-@pytest.mark.parametrize("cut", [0.4, 2.0])
+@pytest.mark.parametrize("highest", [1.0, 0.4])
 @pytest.mark.parametrize("average", ["positive", "macro", "weighted"])
-def test_averages_agree_with_scikit_learn(average, cut):
+def test_averages_agree_with_scikit_learn(average, highest):
     rng = np.random.default_rng(0)
-    labels, risks = (rng.random(50) < 0.3).astype(int), rng.random(50)
-    found = Predictions(labels, risks, risks > cut, np.zeros_like(labels))
+    labels, risks = (rng.random(50) < 0.3).astype(int), highest * rng.random(50)
     expected = precision_recall_fscore_support(
-        labels, risks > cut, average=average.replace("positive", "binary"), zero_division=0
+        labels, risks > 0.5, average=average.replace("positive", "binary"), zero_division=0
     )
-    ours = [score(found, metric, average) for metric in ("precision", "recall", "F1")]
+    ours = [
+        Scored(labels, risks).measure(metric, average) for metric in ("precision", "recall", "F1")
+    ]
     assert ours == pytest.approx(expected[:3])
 
 

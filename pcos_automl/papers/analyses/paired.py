@@ -10,11 +10,11 @@ from scipy import stats
 
 from pcos_automl.measures.arrays import Floats
 from pcos_automl.papers.definition import model_title
-from pcos_automl.papers.outcomes import Rerun
 from pcos_automl.papers.protocol import PROTOCOLS, TENTHS
-from pcos_automl.papers.result import ACCURACY, Comparison, Findings, Row
-from pcos_automl.papers.running import Job, run_job
-from pcos_automl.papers.scoring import score
+from pcos_automl.papers.scores import ACCURACY
+from pcos_automl.papers.tables import Findings, PaperTable, Row
+from pcos_automl.papers.tabular import TabularDesign
+from pcos_automl.papers.workers import Workers
 
 
 def paired_p(differences: Floats, *, corrected: bool) -> float:
@@ -24,9 +24,10 @@ def paired_p(differences: Floats, *, corrected: bool) -> float:
     correction adds 1 / (K - 1) to the variance's factor of 1 / K (Nadeau and Bengio 2003).
     """
     folds, mean = len(differences), differences.mean()
-    variance = differences.var(ddof=1) * (1 / folds + corrected / (folds - 1))
+    overlap = 1 / (folds - 1) if corrected else 0.0
+    variance = differences.var(ddof=1) * (1 / folds + overlap)
     if variance == 0:
-        return float(mean == 0)
+        return 1.0 if mean == 0 else 0.0
     return float(2 * stats.t.sf(abs(mean) / np.sqrt(variance), folds - 1))
 
 
@@ -37,34 +38,26 @@ _STATISTICS: dict[str, Callable[[Floats], float]] = {
 }
 
 
-def paired_tests(run: Rerun) -> Findings:
-    experiment = run.paper.experiments[run.paper.leading]
-    models = tuple(experiment.published)
-    jobs = [
-        Job(protocol, seed, experiment.steps, (fold,), ((experiment.selection, models),))
-        for protocol, seed, fold in product(PROTOCOLS, range(run.seeds.others), range(TENTHS))
-    ]
+def paired_tests(design: TabularDesign, workers: Workers) -> Findings:
+    method, entries = design.methods[design.paper.leading], design.grid[design.paper.leading]
+    models, seeds = list(entries), range(design.seeds.others)
+    splits = list(product(PROTOCOLS, seeds, range(TENTHS)))
+    results = workers.gather([method.score(models, p, [fold], seed) for p, seed, fold in splits])
     folds: dict[tuple[str, int], list[list[float]]] = defaultdict(list)
-    for job, found in zip(jobs, run.pool.map(partial(run_job, run.setup), jobs), strict=True):
-        folds[job.protocol, job.seed] += [
-            [score(outcome.predictions[model], ACCURACY, "positive") for model in models]
-            for outcome in found
-        ]
+    for (protocol, seed, _), scored in zip(splits, results, strict=True):
+        if scored:
+            folds[protocol, seed].append([scored[model].measure(ACCURACY) for model in models])
     complete = {key: np.array(scores) for key, scores in folds.items() if len(scores) == TENTHS}
     rows = []
     for (metric, statistic), (a, b) in product(
         _STATISTICS.items(), combinations(range(len(models)), 2)
     ):
         leaky, safe = (
-            tuple(
-                statistic(scores[:, a] - scores[:, b])
-                for (own, _), scores in complete.items()
-                if own == protocol
-            )
-            for protocol in PROTOCOLS
+            tuple(statistic(s[:, a] - s[:, b]) for (own, _), s in complete.items() if own == key)
+            for key in PROTOCOLS
         )
         labels = {"model": model_title(models[a]), "against": model_title(models[b])}
         rows.append(Row(labels, None, leaky, safe, metric))
-    title = f"Paired t-tests over ten folds, {experiment.selection.describe()}"
+    title = f"Paired t-tests over ten folds, {method.selection.describe()}"
     note = "The corrected test allows for the folds' overlapping training rows."
-    return Findings([Comparison("t-tests", title, rows, note)])
+    return Findings([PaperTable("t-tests", title, rows, note)])

@@ -30,7 +30,8 @@ headline:
 tables:
   clipping: Table 2, outliers clipped
   removal: Table 2, outliers removed
-analyses: [precision_recall, confusion, paired_tests, vitamin_d]
+charts: [precision-recall, confusion]
+analyses: [paired_tests, vitamin_d]
 facts: {low_vitamin_d: 46}
 
 experiments:

@@ -37,7 +37,8 @@ headline:
 tables:
   table-2: Table 2, split 80:20
   table-3: Table 3, split 70:30
-analyses: [roc, selector_scores]
+charts: [roc]
+analyses: [selector_scores]
 
 experiments:
   - table: table-2

@@ -37,7 +37,8 @@ tables:
   table-5: Table 5, stacks without selection or oversampling
   table-6: Table 6, stacks with both
   figure-2: Figure 2, the other thresholds
-analyses: [roc, stability]
+charts: [roc]
+analyses: [stability]
 
 stability:
   ensembles: [ensemble_filter, *wrapper]

@@ -7,11 +7,11 @@ import numpy as np
 from pcos_automl.data.images.augmentation import COPIES
 from pcos_automl.measures.arrays import Ints
 from pcos_automl.measures.folds import assign_folds
-from pcos_automl.papers.protocol import TENTHS
+from pcos_automl.papers.protocol import AS_PUBLISHED, LEAK_FREE, TENTHS
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class ScanSplit:
     """Which rows do what.
 
     Attributes
@@ -40,22 +40,21 @@ class Split:
         return np.concatenate([self.scored, self.copies])
 
 
-def as_published(labels: Ints, groups: Ints, tenths: int, seed: int) -> Split:
+def as_published(labels: Ints, groups: Ints, tenths: int, seed: int) -> ScanSplit:
     """Augment, then split with no regard to which scan a row came from."""
     every = np.tile(labels, COPIES + 1)
     rows, held = np.arange(len(every)), assign_folds(every, None, TENTHS, seed) < tenths
-    return Split(every, rows, rows[held], rows[~held], rows[:0], rows[:0], rows, seed)
+    return ScanSplit(every, rows, rows[held], rows[~held], rows[:0], rows[:0], rows, seed)
 
 
-def leak_free(labels: Ints, groups: Ints, tenths: int, seed: int) -> Split:
-    """Split by patient and source scan, then augment the training side alone."""
+def leak_free(labels: Ints, groups: Ints, tenths: int, seed: int) -> ScanSplit:
+    """ScanSplit by patient and source scan, then augment the training side alone."""
     held = assign_folds(labels, groups, TENTHS, seed) < tenths
     test, scored = np.flatnonzero(held), np.flatnonzero(~held)
     copies = np.concatenate([scored + len(labels) * (1 + copy) for copy in range(COPIES)])
     parents, train = np.tile(np.arange(len(scored)), COPIES), np.concatenate([scored, copies])
     labels, groups = np.tile([labels, groups], COPIES + 1)
-    return Split(labels, groups, test, scored, copies, parents, train, seed)
+    return ScanSplit(labels, groups, test, scored, copies, parents, train, seed)
 
 
-# In the order of a `Row`'s columns.
-PROTOCOLS = {"as_published": as_published, "leak_free": leak_free}
+SPLITS = {AS_PUBLISHED: as_published, LEAK_FREE: leak_free}

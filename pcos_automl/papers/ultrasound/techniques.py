@@ -1,13 +1,15 @@
 """The paper's four techniques, each on one split. No fitted model leaves this module."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import chi2
 
+from pcos_automl.components.learners import fit_learner, learner_scores
 from pcos_automl.components.registry import NONE, Step
 from pcos_automl.data.images.augmentation import COPIES
 from pcos_automl.data.images.embedding import feature_maps
@@ -15,97 +17,109 @@ from pcos_automl.data.images.matching import Bytes
 from pcos_automl.data.images.network import load_network
 from pcos_automl.data.images.scans import Scan
 from pcos_automl.data.schema import Backbone
-from pcos_automl.measures.arrays import Floats
+from pcos_automl.measures.arrays import Floats, Ints
 from pcos_automl.measures.outcome.calibration import expit
-from pcos_automl.measures.outcome.metrics import Predictions
+from pcos_automl.papers.definition import UltrasoundPaper
+from pcos_automl.papers.scores import AT_HALF, Scored
 from pcos_automl.papers.ultrasound.cnn import train_cnn
-from pcos_automl.papers.ultrasound.definition import CNN, NO_BACKBONE, STACK, UltrasoundPaper
-from pcos_automl.papers.ultrasound.protocol import Split
+from pcos_automl.papers.ultrasound.protocol import SPLITS, ScanSplit
 from pcos_automl.pipeline.classifier import RecipeClassifier
 from pcos_automl.pipeline.recipe import Recipe
-from pcos_automl.pipeline.stack import Panel
+
+RAW, CNN, STACK = "raw", "cnn", "stack"
+NO_BACKBONE = "none"
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    """A model's predictions of the test rows, and the seconds that it took to train and predict."""
+class ScanBench:
+    """What each worker holds. `raw` and `marked` are those of `pixel_squares`."""
 
-    predictions: Predictions
-    seconds: float
-
-
-# By table and model.
-Fits = dict[tuple[str, str], Fit]
-
-
-def _fit(split: Split, risks: Floats, began: float) -> Fit:
-    truth = split.labels[split.test]
-    predictions = Predictions(truth, risks, risks > 0.5, np.zeros_like(truth))
-    return Fit(predictions, time.perf_counter() - began)
+    paper: UltrasoundPaper
+    labels: Ints
+    groups: Ints
+    scans: Sequence[Scan]
+    backbones: dict[str, Backbone]
+    raw: Bytes
+    marked: Bytes
 
 
-def _by_chi_square(X: Floats, split: Split, count: int) -> Floats:
-    # A pixel that is always black has no statistic.
-    with np.errstate(invalid="ignore"):
-        scores = np.nan_to_num(chi2(X[split.reduced_on], split.labels[split.reduced_on])[0])
-    return X[:, np.sort(np.argsort(-scores, kind="stable")[:count])]
+@dataclass(frozen=True)
+class Technique:
+    """The classifiers of a table of pixels; or the CNN on a backbone, and stacks on its features.
 
+    It gives the results by table and model.
+    """
 
-def _by_pca(X: Floats, split: Split, count: int) -> Floats:
-    fitted = PCA(svd_solver="full").fit(X[split.reduced_on])
-    sizes = fitted.singular_values_
-    rank = int((sizes > sizes[0] * max(X.shape) * np.finfo(float).eps).sum())
-    return np.asarray(fitted.transform(X)[:, : min(count, rank)])
+    cached: ClassVar[bool] = False
 
+    table: str
+    protocol: str
+    seed: int
+    backbone: str = NO_BACKBONE
+    metas: tuple[str, ...] = ()
 
-REDUCERS: dict[str, Callable[[Floats, Split, int], Floats]] = {
-    "chi2": _by_chi_square,
-    "pca": _by_pca,
-}
+    @property
+    def batch(self) -> Hashable:
+        return self
 
+    def run(self, bench: ScanBench, shared: dict[str, Any]) -> dict[tuple[str, str], Scored]:
+        paper = bench.paper
+        split = SPLITS[self.protocol](bench.labels, bench.groups, paper.test_tenths, self.seed)
+        if self.table != CNN:
+            return self._on_pixels(paper, bench.raw if self.table == RAW else bench.marked, split)
+        if self.backbone == NO_BACKBONE:
+            maps: Floats = bench.raw[:, None].astype(np.float16)
+        else:
+            maps = backbone_maps(paper, bench.backbones[self.backbone], bench.scans)
+        began = time.perf_counter()
+        output = train_cnn(maps, split.labels, split.train, paper.epochs, split.seed)
+        results = {(CNN, self.backbone): _scored(split, expit(output.scores[split.test]), began)}
+        return results | {(STACK, m): _stack(paper, output.features, m, split) for m in self.metas}
 
-def on_pixels(paper: UltrasoundPaper, table: str, squares: Bytes, split: Split) -> Fits:
-    """Techniques 1 and 2: ten classifiers on flattened pixels, reduced if the table says so."""
-    X: Floats = squares.reshape(len(squares), -1) / 255
-    if table in REDUCERS:
-        X = REDUCERS[table](X, split, round(paper.kept_share * X.shape[1]))
-    fits = {}
-    for name in paper.published[table]:
-        began, learner = time.perf_counter(), Step(name, paper.pixel_settings.get(name, {}))
-        panel = Panel([learner], split.seed).fit(X[split.train], split.labels[split.train])
-        fits[table, name] = _fit(split, expit(panel.transform(X[split.test])[:, 0]), began)
-    return fits
+    def _on_pixels(
+        self, paper: UltrasoundPaper, squares: Bytes, split: ScanSplit
+    ) -> dict[tuple[str, str], Scored]:
+        X: Floats = squares.reshape(len(squares), -1) / 255
+        if self.table in REDUCERS:
+            X = REDUCERS[self.table](X, split, round(paper.kept_share * X.shape[1]))
+        results = {}
+        for name in paper.published[self.table]:
+            began, learner = time.perf_counter(), Step(name, paper.pixel_settings.get(name, {}))
+            model = fit_learner(learner, X[split.train], split.labels[split.train], split.seed)
+            risks = expit(learner_scores(name, model, X[split.test]))
+            results[self.table, name] = _scored(split, risks, began)
+        return results
 
 
 def backbone_maps(paper: UltrasoundPaper, backbone: Backbone, scans: Sequence[Scan]) -> Floats:
     return feature_maps(replace(load_network(backbone), side=paper.side), scans, COPIES)
 
 
-def on_backbone(
-    paper: UltrasoundPaper,
-    backbone: Backbone,
-    scans: Sequence[Scan],
-    metas: Sequence[str],
-    split: Split,
-) -> Fits:
-    """Technique 3 on a backbone's maps, and technique 4 under each of `metas`."""
-    fit, features = _cnn(paper, backbone_maps(paper, backbone, scans), split)
-    stacks = {(STACK, meta): _stack(paper, features, meta, split) for meta in metas}
-    return {(CNN, backbone.name): fit, **stacks}
+def _scored(split: ScanSplit, risks: Floats, began: float) -> Scored:
+    return Scored(split.labels[split.test], risks, seconds=time.perf_counter() - began)
 
 
-def on_no_backbone(paper: UltrasoundPaper, squares: Bytes, split: Split) -> Fits:
-    """Technique 3 on bare pixels."""
-    return {(CNN, NO_BACKBONE): _cnn(paper, squares[:, None].astype(np.float16), split)[0]}
+def _by_chi_square(X: Floats, split: ScanSplit, count: int) -> Floats:
+    # A pixel that is always black has no statistic.
+    with np.errstate(invalid="ignore"):
+        scores = np.nan_to_num(chi2(X[split.reduced_on], split.labels[split.reduced_on])[0])
+    return X[:, np.sort(np.argsort(-scores, kind="stable")[:count])]
 
 
-def _cnn(paper: UltrasoundPaper, maps: Floats, split: Split) -> tuple[Fit, Floats]:
-    began = time.perf_counter()
-    output = train_cnn(maps, split.labels, split.train, paper.epochs, split.seed)
-    return _fit(split, expit(output.scores[split.test]), began), output.features
+def _by_pca(X: Floats, split: ScanSplit, count: int) -> Floats:
+    fitted = PCA(svd_solver="full").fit(X[split.reduced_on])
+    sizes = fitted.singular_values_
+    rank = int((sizes > sizes[0] * max(X.shape) * np.finfo(float).eps).sum())
+    return np.asarray(fitted.transform(X)[:, : min(count, rank)])
 
 
-def _stack(paper: UltrasoundPaper, X: Floats, meta: str, split: Split) -> Fit:
+REDUCERS: dict[str, Callable[[Floats, ScanSplit, int], Floats]] = {
+    "chi2": _by_chi_square,
+    "pca": _by_pca,
+}
+
+
+def _stack(paper: UltrasoundPaper, X: Floats, meta: str, split: ScanSplit) -> Scored:
     began = time.perf_counter()
     recipe = Recipe(
         learners=tuple(map(Step, paper.stack_learners)),
@@ -113,7 +127,7 @@ def _stack(paper: UltrasoundPaper, X: Floats, meta: str, split: Split) -> Fit:
         scaler=NONE,
         augment=True,
         calibration="none",
-        threshold=Step("fixed", {"risk": 0.5}),
+        threshold=AT_HALF,
     )
     stack = RecipeClassifier(recipe, random_state=split.seed).fit(
         X[split.scored],
@@ -121,4 +135,4 @@ def _stack(paper: UltrasoundPaper, X: Floats, meta: str, split: Split) -> Fit:
         groups=split.groups[split.scored],
         copies=(X[split.copies], split.parents),
     )
-    return _fit(split, stack.predict_proba(X[split.test])[:, 1], began)
+    return _scored(split, stack.predict_proba(X[split.test])[:, 1], began)

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from pcos_automl.papers.ultrasound.definition import load_paper
+from pcos_automl.papers.definition import load_paper
 from pcos_automl.papers.ultrasound.protocol import as_published, leak_free
 from tests.data.images.phantoms import phantom
 
@@ -48,24 +48,23 @@ def test_every_technique_runs_and_absent_weights_are_skipped(
     from pcos_automl.data.images.cohort import read_album
     from pcos_automl.data.images.source import read_source
     from pcos_automl.data.options import NO_OPTIONS
-    from pcos_automl.papers.folder import write_replication
-    from pcos_automl.papers.spreading import Pool
-    from pcos_automl.papers.ultrasound.replicating import Scope, replicate_ultrasound
+    from pcos_automl.papers.runner import replicate
+    from pcos_automl.papers.ultrasound.design import UltrasoundDesign, chosen_backbones
 
     # MobileNet stands in for VGG16, and the other backbones have no pretrained weights.
     for name in ("vgg16", "xception", "inceptionv3"):
         monkeypatch.setitem(ALIASES, name, "mobilenetv2_035")
-    paper = load_paper().model_copy(update={"stack_backbone": "mobilenet", "epochs": 4})
+    paper = load_paper("ultrasound").model_copy(update={"stack_backbone": "mobilenet", "epochs": 4})
     album = read_album(scan_folder, read_source(scan_folder, NO_OPTIONS))
-    result = replicate_ultrasound(paper, album, Scope(size=12), Pool())
-    document = result.document()
+    result = replicate(UltrasoundDesign(paper, album, chosen_backbones(paper, ()), 12, quick=False))
+    document = result.as_json()
     assert document["headline"]["published"] == 0.9989
     assert document["headline"]["leak_free"] > 0.85
     ran = [row for row in document["table"] if "skipped" not in row["model"]]
     assert (len(ran), len(document["table"])) == (47, 50)
     assert all(0 <= row[key] <= 1 for row in ran for key in ("as_published", "leak_free"))
     assert sum(note.startswith("Skipped") for note in document["notes"]) == 3
-    write_replication(result, tmp_path)
+    result.save(tmp_path)
     assert {"raw-roc.png", "stack.csv", "seconds.csv"} < {path.name for path in tmp_path.iterdir()}
 
 

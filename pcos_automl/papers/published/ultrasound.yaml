@@ -1,8 +1,7 @@
 citation: >-
   An extended machine learning technique for polycystic ovary syndrome detection using ovary
   ultrasound image.
-notes:
-  - The published figures are from 594 private ovary scans. Ours are from DATA, so they differ.
+provenance: The published figures are from 594 private ovary scans. Ours are from DATA, so they differ.
 guesses:
   - >-
     It does not say whether augmented copies cross the split. It augments first, so "as published"
@@ -30,6 +29,9 @@ guesses:
     from five inner folds. It uses VGG16, the paper's best, and not the best on our test images.
   - The split is stratified. Precision, recall and F1 are those of the positive class.
 
+leak: augment
+charts: [roc]
+average: positive
 side: 224
 test_tenths: 3
 kept_share: 0.49825
@@ -50,7 +52,6 @@ tables:
   cnn: Table 3, the CNN
   stack: Table 4, the CNN's features in a stack
 metrics: [accuracy, precision, recall, specificity, F1]
-# By table and model: the metrics, then the seconds of training.
 published:
   raw:
     logistic: [0.739, 0.739, 0.74, 0.73, 0.74, 5.85]

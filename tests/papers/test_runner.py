@@ -4,14 +4,23 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from pcos_automl.api.papers import replicate_paper
+from pcos_automl.data.options import DataOptions
 from pcos_automl.errors import OptionError
+from pcos_automl.papers.analyses import ANALYSES
 from pcos_automl.papers.definition import Stacking, Training, load_paper
-from pcos_automl.papers.folder import choose_folder, write_replication
-from pcos_automl.papers.outcomes import Seeds
-from pcos_automl.papers.replicating import replicate_paper
-from pcos_automl.papers.result import Findings
+from pcos_automl.papers.folder import default_folder
+from pcos_automl.papers.runner import replicate
+from pcos_automl.papers.tables import Findings
+from pcos_automl.papers.tabular import Seeds, TabularDesign
+from pcos_automl.report.canvas import Chart
 
 KERALA = "kerala/PCOS_data_without_infertility.xlsx"
+
+
+def rerun(paper, dataset, seeds, jobs=None):
+    analyses = [ANALYSES[name] for name in paper.analyses]
+    return replicate(TabularDesign(paper, dataset, seeds), analyses, jobs)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +37,8 @@ def small_paper():
         "headline": paper.headline.model_copy(update={"model": "stack:logistic"}),
         "tables": {"pca": "PCA"},
         "training": Training(inner_folds=2, stacking=Stacking(learners=("logistic", "knn"))),
-        "analyses": ("roc", "selector_scores", "feature_lists", "paired_tests", "vitamin_d"),
+        "charts": ("roc",),
+        "analyses": ("selector_scores", "feature_lists", "paired_tests", "vitamin_d"),
         "drop": ("bmi",),
         "facts": {"low_vitamin_d": 46},
     }
@@ -37,11 +47,11 @@ def small_paper():
 
 @pytest.fixture(scope="module")
 def small(small_paper, clinic):
-    return replicate_paper(small_paper, replace(clinic, synthetic=True), Seeds(3, 1))
+    return rerun(small_paper, replace(clinic, synthetic=True), Seeds(3, 1))
 
 
 def test_only_the_headline_row_gets_every_seed(small):
-    document = json.loads(json.dumps(small.document()))
+    document = json.loads(json.dumps(small.as_json()))
     assert [(row["published"], row["seeds"]) for row in document["table"]] == [
         (0.921, 1),
         (0.957, 3),
@@ -58,51 +68,74 @@ def test_a_narrow_table_gets_smaller_counts_and_says_so(small):
     notes = " ".join(small.findings.notes)
     assert 'Left out, as in the paper: "BMI"' in notes
     assert "has 5 features where the paper has 40" in notes
-    assert len(small.document()["listings"]["lists"]) == round(25 * 5 / 40)
+    assert len(small.as_json()["listings"]["lists"]) == round(25 * 5 / 40)
 
 
 def test_vitamin_d_is_counted_on_the_real_rows(small, clinic_file):
     frame = pd.read_csv(clinic_file)
     expected = (frame["Vit D3 (ng/mL)"] < 20).groupby(frame["outcome"]).mean()
-    deficient = small.document()["listings"]["vitamin-d"][0]
+    deficient = small.as_json()["listings"]["vitamin-d"][0]
     assert [deficient["share_of_negatives"], deficient["share_of_positives"]] == expected.tolist()
 
 
-def test_every_file_says_which_figures_are_leaky(small, tmp_path):
-    write_replication(small, tmp_path)
+def test_every_file_says_which_figures_are_leaky(small, tmp_path, monkeypatch):
+    footers, png = [], Chart.png
+
+    def noting(chart, caveats, dpi):
+        footers.append(" ".join(caveats))
+        return png(chart, caveats, dpi)
+
+    monkeypatch.setattr(Chart, "png", noting)
+    small.save(tmp_path)
     for name in ("README.md", "pca.csv", "t-tests.csv", "lists.csv", "selector-scores.csv"):
         assert "leaky" in (tmp_path / name).read_text("utf-8")
     assert "Synthetic demo cohort" in (tmp_path / "README.md").read_text("utf-8")
-    assert small.findings.figures.keys() == {"pca", "pca-roc", "selector-scores"}
-    for name, figure in small.findings.figures.items():
+    for name in ("pca", "pca-roc", "selector-scores"):
         assert (tmp_path / f"{name}.png").stat().st_size > 5000
-        footer = " ".join(figure.texts[-1].get_text().split())
-        assert "no estimate of performance" in footer
-        assert "Synthetic demo cohort" in footer
+    assert len(footers) == 3
+    assert all("no estimate of performance" in said and "Synthetic" in said for said in footers)
 
 
-def test_nothing_is_replaced_unasked(small, tmp_path, monkeypatch):
+def test_force_replaces_earlier_results_and_no_other_file(small, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    folder = choose_folder(None, "run", force=False)
-    write_replication(replace(small, findings=Findings(small.findings.tables)), folder)
+    folder, tables = default_folder("run", force=False), small.findings.tables
+    replace(small, findings=Findings(tables)).save(folder)
+    assert default_folder("run", force=False).name == "run-2"
     (folder / "mine.csv").write_text("a")
-    assert choose_folder(None, "run", force=False).name == "run-2"
+    (folder / "lists.csv").write_text("edited")
     with pytest.raises(OptionError, match="--force"):
-        choose_folder(folder, "run", force=False)
+        small.save(folder)
     with pytest.raises(OptionError, match="is a file"):
-        choose_folder(folder / "mine.csv" / "below", "run", force=True)
-    write_replication(replace(small, findings=Findings()), choose_folder(folder, "run", force=True))
-    assert {path.name for path in folder.glob("[!.]*")} == {"README.md", "mine.csv"}
+        small.save(folder / "mine.csv" / "below", force=True)
+    with pytest.raises(OptionError, match=r"lists\.csv already exists"):
+        small.save(folder, force=True)
+    replace(small, findings=Findings()).save(folder, force=True)
+    assert {path.name for path in folder.glob("[!.]*")} == {"README.md", "mine.csv", "lists.csv"}
+    assert (folder / "lists.csv").read_text() == "edited"
 
 
-def test_an_unknown_paper_is_refused(cli, clinic_file):
-    assert "smoteenn, swiss" in cli("replicate", "smote", clinic_file, status=2).stderr
+def test_python_runs_a_paper_on_its_numbers_as_typed(clinic_file, tmp_path, monkeypatch):
+    frame, designs = pd.read_csv(clinic_file), []
+    frame.loc[5, "Vit D3 (ng/mL)"] = 9999
+    frame.to_csv(tmp_path / "typo.csv", index=False)
+
+    def noting(design, *others):
+        designs.append(design)
+        return replicate(design, *others)
+
+    monkeypatch.setattr("pcos_automl.api.papers.replicate", noting)
+    options = DataOptions(target="outcome")
+    result = replicate_paper("eefoa", tmp_path / "typo.csv", quick=True, options=options)
+    assert len(result.headline.leak_free) == len(result.headline.as_published) == 5
+    assert 9999 in designs[0].bench.values
+    with pytest.raises(OptionError, match="smoteenn, swiss"):
+        replicate_paper("smote", clinic_file)
 
 
 @pytest.mark.slow
 def test_processes_change_no_figure(small_paper, small, clinic):
-    spread = replicate_paper(small_paper, replace(clinic, synthetic=True), Seeds(3, 1), jobs=2)
-    assert json.dumps(spread.document()) == json.dumps(small.document())
+    spread = rerun(small_paper, replace(clinic, synthetic=True), Seeds(3, 1), jobs=2)
+    assert json.dumps(spread.as_json()) == json.dumps(small.as_json())
 
 
 @pytest.mark.slow
@@ -111,10 +144,10 @@ def test_each_paper_runs_on_another_table(name, clinic, tmp_path):
     paper = load_paper(name)
     leading = {"experiments": (paper.experiments[paper.leading],)}
     paper = paper.model_copy(update={**leading, "tables": {paper.headline.table: "Table"}})
-    result = replicate_paper(paper, clinic, Seeds(1, 1))
-    write_replication(result, tmp_path)
-    assert all(0.5 < row["leak_free"] <= 1 for row in result.document()["table"])
-    assert len(list(tmp_path.glob("*.png"))) == len(result.findings.figures) > 0
+    result = rerun(paper, clinic, Seeds(1, 1))
+    result.save(tmp_path)
+    assert all(0.5 < row["leak_free"] <= 1 for row in result.as_json()["table"])
+    assert len(list(tmp_path.glob("*.png"))) == len(result.findings.charts) > 0
 
 
 @pytest.mark.slow
