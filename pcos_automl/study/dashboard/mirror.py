@@ -113,8 +113,8 @@ class Mirror:
         self.storage.set_study_system_attr(key, IDENTITY, study.header.fingerprint)
         name_objectives(self.view, study.settings)
         self.view.set_user_attr(VIEW_OF, study.name)
-        if study.header.caveats:
-            self.view.set_user_attr("caveats", list(study.header.caveats))
+        if study.data_caveats:
+            self.view.set_user_attr("caveats", study.data_caveats)
 
     def _set_aside(self, added: Sequence[FrozenTrial]) -> None:
         """Trials that came through Optuna are the user's work, and no part of our search."""

@@ -13,7 +13,7 @@ from optuna.storages import BaseStorage
 
 from pcos_automl.measures.outcome.metrics import METRICS
 from pcos_automl.model.markdown import markdown_table, markdown_text
-from pcos_automl.search.estimate import Estimate
+from pcos_automl.search.choice import RULES
 from pcos_automl.study.dashboard.storage import SEARCHING, SELECTED, STATUS
 from pcos_automl.study.scores import NOT_PERFORMANCE
 from pcos_automl.study.study import Study
@@ -109,44 +109,45 @@ def _mark(view: optuna.Study, storage: BaseStorage, number: int | None) -> None:
 def _opening(study: Study) -> list[str]:
     header = study.header
     return [
-        *(f"**{markdown_text(caveat)}**" for caveat in header.caveats),
+        *(f"**{markdown_text(caveat)}**" for caveat in study.data_caveats),
         f"{header.rows:,} rows, {header.positives:,} positive. The trials' values and metrics, "
         f"stability among them, are search scores. {NOT_PERFORMANCE}",
     ]
 
 
 def _result(study: Study) -> list[str]:
-    trial, estimate = study.chosen(), study.estimate
-    lines = [
+    trial, rule = study.chosen(), study.header.goal.choose
+    about = [
+        f'The rule "{rule}" takes {RULES[rule].description}.',
+        f"Pipeline: {trial.recipe.describe()}.",
+        f"Features: {trial.recipe.list_features(trial.features)}.",
+        study.criteria_note,
+    ]
+    checks = [check.describe() for check in (study.hold_out, study.marker) if check]
+    return [
         f"### Selected after {len(study.trials):,} trials: "
         f"[trial {trial.number}](trials?numbers={trial.number})",
-        markdown_text(f"Rule: {study.header.goal.choose}. Pipeline: {trial.recipe.describe()}."),
-        markdown_text(f"Features: {trial.recipe.list_features(trial.features)}."),
+        *(markdown_text(sentence) for sentence in about if sentence),
         "### Performance to expect on new patients",
+        *(f"**{markdown_text(said)}**" for said in study.caveats if said not in study.data_caveats),
+        *_estimate(study),
+        *map(markdown_text, checks),
     ]
+
+
+def _estimate(study: Study) -> list[str]:
+    estimate = study.estimate
     if not estimate:
-        return [*lines, "There is no estimate for these trials yet."]
-    return [*lines, *_performance(study, estimate)]
-
-
-def _performance(study: Study, estimate: Estimate) -> list[str]:
+        return ["There is no estimate for these trials yet."]
+    sentences = [
+        estimate.verdict(study.settings.metric),
+        estimate.agreement_verdict(),
+        estimate.sample_verdict(),
+        f"Held-out figures with 95% intervals, from {estimate.design()}:",
+    ]
+    headers = "Measure", "Selected model", estimate.comparator_title.capitalize()
     rows = [
         (METRICS[name].title, figure, estimate.baseline[name])
         for name, figure in estimate.metrics.items()
     ]
-    sentences = [
-        f"Held-out figures with 95% intervals, from {estimate.design()}.",
-        *(caveat for caveat in study.caveats if caveat not in study.header.caveats),
-        estimate.verdict(study.settings.metric),
-        estimate.sample_verdict(),
-    ]
-    return [
-        *map(markdown_text, sentences),
-        markdown_table(("Measure", "Selected model", "Comparator"), rows),
-    ]
-
-
-def write_note(study: Study, mirror: Any, *, searching: bool = False) -> None:
-    """Until study/run.py calls `View`."""
-    if not searching:
-        mirror.study = mirror.view.finish(study)
+    return [*map(markdown_text, sentences), markdown_table(headers, rows)]

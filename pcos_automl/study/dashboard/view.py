@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import Any
 
 import optuna
 from optuna.storages import InMemoryStorage
@@ -13,8 +12,7 @@ from optuna.storages import InMemoryStorage
 from pcos_automl.search.proposals import quiet_optuna
 from pcos_automl.search.trial import Trial
 from pcos_automl.space.grid import Grid
-from pcos_automl.study.dashboard.mirror import Mirror as _M
-from pcos_automl.study.dashboard.mirror import Times
+from pcos_automl.study.dashboard.mirror import Mirror, Times
 from pcos_automl.study.dashboard.note import publish, withdraw
 from pcos_automl.study.dashboard.storage import (
     FINISHED,
@@ -35,7 +33,7 @@ class View:
         """`trials` are those that the study has so far. The caller holds the study's lock."""
         self._study, self._grid, self._trials = study, grid, list(trials)
         self._times: Times = {}
-        self._mirror: _M | None = None
+        self._mirror: Mirror | None = None
         self._due, self._withdrawn, self._failed = 0.0, False, False
         with self._harmless():
             self._update()
@@ -63,13 +61,13 @@ class View:
                 publish(finished, mirror.storage)
             return mirror.view
         with self._harmless():
-            self._mirror = _M(self._study, self._grid, InMemoryStorage())
+            self._mirror = Mirror(self._study, self._grid, InMemoryStorage())
             return self._update().view
         return None
 
-    def _update(self) -> _M:
+    def _update(self) -> Mirror:
         study = self._study
-        self._mirror = self._mirror or _M(study, self._grid, optuna_storage(study.database))
+        self._mirror = self._mirror or Mirror(study, self._grid, optuna_storage(study.database))
         self._mirror.update(self._trials, self._times)
         return self._mirror
 
@@ -86,15 +84,3 @@ class View:
                     str(error).partition("\n")[0] or type(error).__name__,
                 )
             self._failed, self._mirror = True, None
-
-
-class Mirror:
-    """Until study/run.py calls `View`."""
-
-    def __init__(self, database: Any, name: str, identity: str, settings: Any, grid: Grid) -> None:
-        self._study, self._grid, self.storage = Study(database, name), grid, self
-        self.study: Any = None
-
-    def catch_up(self, trials: Sequence[Trial]) -> None:
-        self.view = View(self._study, self._grid, trials)
-        self.add = self.view.add

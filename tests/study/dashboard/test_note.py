@@ -7,6 +7,7 @@ from tests.study.dashboard.views import resume, trial_in, view_of
 def test_the_note_gives_the_estimate_and_calls_the_rest_search_scores(file):
     note, estimate = get_note(view_of(file)), open_study(storage=file).estimate
     assert str(estimate.metrics["roc_auc"]) in note and estimate.design() in note
+    assert estimate.agreement_verdict() in note and "Tuned penalised" in note
     assert "stability among them, are search scores" in note
     assert r"\<img src=x" in note
 
