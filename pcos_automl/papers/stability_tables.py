@@ -62,8 +62,8 @@ class SelectorStability:
 
         def draw(axes: Axes, measure: str) -> None:
             for index, (key, rows) in enumerate(table.frame.groupby("selector", sort=False)):
-                line = line_style(index) | {"label": SELECTORS[str(key)].title}
-                axes.plot(rows[self._size], rows[measure], marker=".", **line)
+                label, line = SELECTORS[str(key)].title, line_style(index)
+                axes.plot(rows[self._size], rows[measure], marker=".", label=label, **line)
             across = f"{self._size.capitalize()}, over {design.runs} {design.over} of the real rows"
             axes.set(xlabel=across, xticks=sorted(set(design.counts)))
             axes.set_ylim(min(0.0, table.frame[measure].min()) - 0.02, 1.02)

@@ -69,7 +69,7 @@ def test_wrong_options_are_named(make_cohort):
             measure_stability(make_cohort(), Design(ANOVA, [2], **{name: value}))
     with pytest.raises(OptionError, match="Give 1 to 5"):
         chosen_counts([6], 6)
-    with pytest.raises(OptionError, match="not one of .*anova"):
+    with pytest.raises(OptionError, match=r"not one of .*anova"):
         chosen_selectors(["pca_projection"])
     with pytest.raises(OptionError, match="--jobs"):
         measure_stability(make_cohort(), Design(ANOVA, [2]), jobs=0)

@@ -1,6 +1,6 @@
 from optuna_dashboard import get_note, save_note
 
-from pcos_automl.study.study import open_study
+from pcos_automl.study.study import Study, open_study
 from tests.study.dashboard.views import resume, trial_in, view_of
 
 
@@ -21,14 +21,15 @@ def test_a_search_withdraws_the_estimate_and_keeps_the_users_words(file):
     assert "after 5 trials" in note and "no estimate" in note and note.endswith(mine)
 
 
-def test_only_the_selected_trial_is_marked(file):
+def test_only_the_selected_trial_is_marked(file, monkeypatch):
+    def marked():
+        return [at for at in range(3) if "selected model" in get_note(trial_in(file, at))]
+
     first = open_study(storage=file).chosen().number
+    assert marked() == [first]
     save_note(trial_in(file, first), get_note(trial_in(file, first)) + "Mine.")
-    chosen = set()
-    for rule in ("score", "small"):
-        number = resume(file, 6, choose=rule)[0].chosen().number
-        marked = [at for at in range(6) if "selected model" in get_note(trial_in(file, at))]
-        assert marked == [number] == [view_of(file).user_attrs["selected trial"]]
-        chosen.add(number)
-    assert chosen != {first}
-    assert get_note(trial_in(file, first)).endswith("Mine.")
+    other = (first + 1) % 3
+    monkeypatch.setattr(Study, "chosen", lambda study, rule=None: study.trials[other])
+    resume(file, 3)
+    assert marked() == [other] == [view_of(file).user_attrs["selected trial"]]
+    assert get_note(trial_in(file, first)) == "Mine."
