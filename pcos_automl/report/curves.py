@@ -90,7 +90,8 @@ def smooth_calibration(predictions: Predictions, groups: Ints) -> Curve:
     information = design.T @ (design * (fitted * (1 - fitted))[:, None])
     information += _SPLINE_PENALTY * np.eye(len(information))
     covariance = np.linalg.inv(information) * len(groups) / len(np.unique(groups))
-    risks = np.linspace(*np.quantile(predictions.risks, [0.01, 0.99]), len(GRID))
+    lowest, highest = np.quantile(predictions.risks, [0.01, 0.99])
+    risks = np.linspace(lowest, highest, len(GRID))
     shown = _spline_basis(logit(risks), knots)
     centre = regression.decision_function(shown)
     half = Z_95 * np.sqrt(np.einsum("ij,jk,ik->i", shown, covariance, shown))
@@ -101,7 +102,7 @@ def _spline_basis(scores: Floats, knots: Floats) -> Floats:
     """A constant, the score, and cubic terms that are straight beyond the outer knots."""
 
     def cube(knot: float) -> Floats:
-        return np.maximum(scores - knot, 0) ** 3
+        return np.asarray(np.maximum(scores - knot, 0) ** 3)
 
     def bend(knot: float) -> Floats:
         return np.asarray((cube(knot) - cube(knots[-1])) / (knots[-1] - knot))

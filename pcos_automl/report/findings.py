@@ -10,9 +10,13 @@ from pcos_automl.report.prose import without_advice
 
 # For the findings whose messages may quote a cell, a row or a file's name.
 _SUMMARIES = {
-    "wild_values": "Values far outside the usual range, which may be typing errors",
+    "wild_values": "Values far outside the usual range, which may be codes or typing errors",
     "stray_text": "Cells that are no number, read as missing",
     "unseen_category": "Values that training never had, read as missing",
+    "infinite": "Infinite values, read as missing",
+    "notation": "Cells in a notation, such as a limit or a range, that was read as a number",
+    "sheets": "The workbook has several sheets",
+    "hidden_rows": "The sheet has hidden rows, which were read like the others",
     "partly_numeric": "Columns that are only partly numeric",
     "near_copies": "Some different patients share many exact values",
     "rows_left_out": "Rows were left out, because their outcome is empty or of neither class",
@@ -22,6 +26,8 @@ _SUMMARIES = {
     "stray_files": "Files that are no images were skipped",
     "unreadable_images": "Images that cannot be read were left out",
 }
+# These list the rows that a caveat is about.
+_ONLY_ADVICE = ("trained_rows", "recalibrated_rows")
 # Format 1 did not mark its findings. These kinds held only column names and counts.
 _SHAREABLE_IN_FORMAT_1 = {
     *("alike_rows", "copies_across_split", "duplicates", "encoding", "image_copies", "sheets"),
@@ -44,7 +50,7 @@ def shareable_findings(findings: Iterable[Finding]) -> list[str]:
     lines = []
     columns: dict[str, list[str]] = defaultdict(list)
     for finding in findings:
-        if finding.caveat:
+        if finding.caveat or finding.kind in _ONLY_ADVICE:
             continue
         if finding.shareable:
             lines.append(without_advice(finding.message))

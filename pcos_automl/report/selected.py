@@ -66,11 +66,11 @@ class SelectedPipeline:
 
     def imputation(self) -> str:
         model, dataset = self.subject.model, self.subject.study.dataset
-        gaps = np.isnan(training_rows(model, dataset, np.arange(len(dataset.labels)))).any(axis=0)
+        gaps = np.isnan(training_rows(model, dataset, np.arange(len(dataset.labels))))
         filled = []
-        if gaps[self._measured].any():
+        if gaps[:, self._measured].any():
             filled.append(f"measurements were filled by {self._titles('imputer')[0]}")
-        if gaps[~self._measured].any():
+        if gaps[:, ~self._measured].any():
             filled.append("categories were filled with the commonest one")
         if not filled:
             return ""

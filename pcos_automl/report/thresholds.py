@@ -7,7 +7,7 @@ import numpy as np
 from pcos_automl.measures.intervals import performance, refit_widening, resamples
 from pcos_automl.measures.outcome.metrics import METRICS, weighted
 from pcos_automl.report.curves import net_benefit
-from pcos_automl.report.document import Row, Tabulation
+from pcos_automl.report.document import Cell, Row, Tabulation
 from pcos_automl.report.subject import Results
 
 _THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -30,7 +30,7 @@ def threshold_table(found: Results, own: float) -> Tabulation:
         draws = dict(zip(_MEASURES, drawn, strict=True))
         measures = performance(cut, found.groups, widening=widening, draws=draws)
         benefit = float(net_benefit(ours, np.array([threshold]))[0])
-        cells = [threshold, float(cut.decisions.mean()), *measures.values(), benefit]
+        cells: list[Cell] = [threshold, float(cut.decisions.mean()), *measures.values(), benefit]
         rows.append(Row(cells, "strong" if threshold == own else "plain"))
     titles = [METRICS[name].title for name in _MEASURES]
     note = (
