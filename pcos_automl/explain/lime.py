@@ -87,7 +87,8 @@ def _reference(predictor: Predictor, patient: Floats, background: Background) ->
     typical = background.quantiles[:, at]
     others = [level.value for level in predictor.column.allowed if level.value != patient[at]]
     if not others:
-        return float(np.sort(typical)[len(typical) // 2])
+        spread = predictor.column.spread
+        return spread.median if spread else float(typical[len(typical) // 2])
     return max(others, key=lambda value: np.count_nonzero(typical == value))
 
 

@@ -52,18 +52,19 @@ class Chart:
     caption: str
     draw: Callable[[Figure], None]
     size: tuple[float, float] = (HALF, 3.5)
+    narrow_height: float | None = None
 
     @property
     def wide(self) -> bool:
         return self.size[0] > HALF
 
-    def svg(self, width: float | None = None) -> Markup:
-        """The chart as an element of a page, if need be at another `width` than its own.
+    def svg(self, size: tuple[float, float] | None = None) -> Markup:
+        """The chart as an element of a page, if need be at another `size` than its own.
 
         Matplotlib escapes its text.
         """
         buffer = io.StringIO()
-        with self._drawn(width or self.size[0]) as figure:
+        with self._drawn(size or self.size) as figure:
             figure.savefig(buffer, format="svg", dpi=170)
         element = buffer.getvalue().partition("<svg")[2]
         return Markup(
@@ -72,32 +73,33 @@ class Chart:
 
     def narrow_svg(self) -> Markup:
         """A wide chart drawn again for a phone, where shrinking would leave its text unreadable."""
-        return self.svg(HALF)
+        return self.svg((HALF, self.narrow_height or self.size[1]))
 
     def png(
         self, caveats: Sequence[str] = (), dpi: int = _PRINT_DPI, widest: float = math.inf
     ) -> bytes:
         buffer = io.BytesIO()
-        with self._drawn(min(self.size[0], widest), caveats) as figure:
+        with self._drawn((min(self.size[0], widest), self.size[1]), caveats) as figure:
             figure.savefig(buffer, format="png", dpi=dpi)
         return buffer.getvalue()
 
     def files(self, caveats: Sequence[str]) -> dict[str, bytes]:
         """A PDF and a PNG by file name. They will travel alone, so they carry the caveats."""
         buffers = {kind: io.BytesIO() for kind in ("pdf", "png")}
-        with self._drawn(self.size[0], caveats) as figure:
+        with self._drawn(self.size, caveats) as figure:
             for kind, buffer in buffers.items():
                 figure.savefig(buffer, format=kind, dpi=_PRINT_DPI)
         return {f"{self.name}.{kind}": buffer.getvalue() for kind, buffer in buffers.items()}
 
     @contextmanager
-    def _drawn(self, width: float, caveats: Sequence[str] = ()) -> Iterator[Figure]:
+    def _drawn(self, size: tuple[float, float], caveats: Sequence[str] = ()) -> Iterator[Figure]:
+        width, height = size
         footer = textwrap.wrap(" ".join(caveats), int(19 * width))
         style: list[Any] = ["default", _STYLE | {"svg.hashsalt": f"{self.name} {width}"}]
         with matplotlib.style.context(style), warnings.catch_warnings():
             # In a page the browser sets the text, with whatever font has its letters.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            figure = Figure((width, self.size[1] + 0.11 * len(footer)), layout="constrained")
+            figure = Figure((width, height + 0.11 * len(footer)), layout="constrained")
             self.draw(figure)
             if footer:
                 figure.supxlabel("\n".join(footer), fontsize=6)
@@ -125,8 +127,12 @@ def height_for(rows: int, each: float = 0.22) -> float:
     return max(2.2, 1.0 + each * rows)
 
 
-def panels_size(count: int) -> tuple[float, float]:
-    return FULL, 0.3 + 2.4 * math.ceil(count / 3)
+def panel_chart(
+    name: str, title: str, caption: str, draw: Callable[[Figure], None], count: int
+) -> Chart:
+    """A chart of so many small plots, which stand as many `abreast` as its width allows."""
+    wide, narrow = (0.3 + 2.1 * math.ceil(count / across) for across in (3, 2))
+    return Chart(name, title, caption, draw, (FULL, wide), narrow)
 
 
 def abreast(figure: Figure, count: int) -> int:

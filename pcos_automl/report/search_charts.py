@@ -26,6 +26,8 @@ def choice_charts(study: Study) -> list[Chart]:
     """What the chosen trial was chosen among."""
     charts, settings = [], study.settings
     front = "No trial beats one on the front in every objective."
+    if study.chosen() not in pareto_front(study.trials):
+        front += " The selected trial is off it, as its rule also weighs luck and simplicity."
     if settings.stability:
         charts.append(
             Chart(
@@ -52,8 +54,8 @@ def choice_charts(study: Study) -> list[Chart]:
             Chart(
                 "feature_frequency",
                 "How often each feature was selected",
-                "The selected model's features are in bold. Trials and outer folds share most "
-                "of their patients, so they agree more than new samples would.",
+                "The selected model's features are in bold. These models share most of their "
+                "patients, so they agree more than those of new samples would.",
                 partial(_frequency, frequencies),
                 (HALF, 0.2 + height_for(len(frequencies), 0.19)),
             )

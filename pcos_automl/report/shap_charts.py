@@ -19,9 +19,9 @@ from pcos_automl.report.canvas import (
     Chart,
     height_for,
     name_rows,
+    panel_chart,
     panel_label,
     panels,
-    panels_size,
     short,
 )
 
@@ -74,14 +74,14 @@ def shap_charts(explanation: Explanation, cohorts: Mapping[str, Mask]) -> list[C
     single = [at for at, p in enumerate(explanation.predictors) if p.column][:_DEPENDENCE_PLOTS]
     if single:
         charts.append(
-            Chart(
+            panel_chart(
                 "shap_dependence",
                 "Dependence plots: value against effect, for the leading predictors",
                 "A dot is a patient. Spread at one value shows that other predictors matter to "
                 "its effect. Missing values, rare categories and the outermost 1% at each end "
                 "are left out.",
                 partial(_dependence, explanation, single),
-                panels_size(len(single)),
+                len(single),
             )
         )
     return charts

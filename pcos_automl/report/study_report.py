@@ -7,7 +7,7 @@ from pcos_automl.report.document import Document, Part, Section
 from pcos_automl.report.sections.appendix import appendix
 from pcos_automl.report.sections.choice import choice
 from pcos_automl.report.sections.cohort import cohort
-from pcos_automl.report.sections.equation import equation
+from pcos_automl.report.sections.equation import equation, points_chart
 from pcos_automl.report.sections.explanations import explanations
 from pcos_automl.report.sections.methods import checklist, methods, references
 from pcos_automl.report.sections.performance import hold_out, performance
@@ -21,14 +21,15 @@ _SECTIONS: dict[str, tuple[str, Callable[[Subject], list[Part]]]] = {
     "performance": ("Performance", performance),
     "hold-out": ("The hold-out", hold_out),
     "choice": ("The choice of model", choice),
-    "equation": ("The model written out", equation),
+    "points": ("The model on paper", points_chart),
     "explanations": ("Explanations", explanations),
     "search": ("The search", search),
     "cohort": ("The cohort", cohort),
     "methods": ("Methods", methods),
     "checklist": ("TRIPOD+AI items", checklist),
     "references": ("References", references),
-    "appendix": ("Appendix", appendix),
+    "appendix": ("Appendix: the search space", appendix),
+    "equation": ("Appendix: the equation", equation),
 }
 # A manuscript begins so, which also makes the cohort's table its Table 1.
 _FIRST_IN_A_MANUSCRIPT = ("summary", "methods", "cohort")

@@ -9,6 +9,7 @@ from pcos_automl.data.infer.kinds import Typed
 from pcos_automl.measures.arrays import Ints
 from pcos_automl.measures.intervals import Interval
 from pcos_automl.measures.outcome.metrics import Predictions
+from pcos_automl.model.calculator.calculator import Calculator, make_calculator
 from pcos_automl.model.fitted import Model
 from pcos_automl.report.prose import without_advice
 from pcos_automl.report.references import Bibliography
@@ -65,6 +66,10 @@ class Subject:
     @cached_property
     def model(self) -> Model:
         return fit_trial(self.study, self.trial)
+
+    @cached_property
+    def calculator(self) -> Calculator | None:
+        return make_calculator(self.model, self.study.dataset)
 
     @cached_property
     def caveats(self) -> list[str]:

@@ -39,6 +39,9 @@ def word_file(document: Document) -> bytes:
         manuscript.write(section.title, "Heading 1")
         for part in section.parts:
             manuscript.add(part)
+    # python-docx has no property for repeating a table's header on each page.
+    for header in manuscript.file.element.body.xpath("./w:tbl/w:tr[1]"):
+        header.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
     content = io.BytesIO()
     manuscript.file.save(content)
     return content.getvalue()
@@ -113,9 +116,7 @@ class _Manuscript:
                 cells[0].paragraphs[0].runs[0].bold = True
             if style == "nested":
                 cells[0].paragraphs[0].paragraph_format.left_indent = Pt(10)
-        # python-docx has no property for repeating a header on each page.
-        grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-        self.write(table.note, _SMALL)
+        self.write(table.note, _SMALL)  # Even an empty one keeps two tables from merging.
 
 
 def _room(texts: list[str]) -> float:

@@ -67,7 +67,7 @@ def test_the_report_gives_the_estimate_and_no_search_score(page, study):
     assert f"AUC {estimate.metrics['roc_auc'].value:.2f} 95% CI" in first
     assert re.search(r"Performance by ward .* north \d+ \d+ \d\.\d\d ", results)
     assert "Start from the intercept" in words(section(page, "equation"))
-    assert "Points for each value" in words(section(page, "equation"))
+    assert "Points for each value" in words(section(page, "points"))
 
 
 def test_the_report_holds_no_identifier_and_no_patients_value(page):
@@ -244,3 +244,21 @@ def test_a_format_1_study_is_described_as_it_ran(tmp_path):
     assert "within one paired standard error" in text and "6 pairs of disjoint" in text
     assert "presets" in text and "Held-out performance of each rule" not in text
     assert not re.findall("elastic|Gaussian process|default pipeline|numpy", text)
+
+
+def test_a_study_with_prices_says_what_each_price_buys(tmp_path):
+    dataset = read(clinic()[[PLANTED, PRICE, "smoker", "sick"]])
+    prices = (("scan", 50.0, (PLANTED,)), ("blood", 10.0, (PRICE,)), ("form", 1.0, ("smoker",)))
+    space = {"selector": ["anova"], "learners": ["logistic"], "feature_count": [3]}
+    study = searched(dataset, tmp_path / "s.db", 4, space=space, prices=prices)
+    subject = Subject(study)
+    text = said([*summary(subject), *choice(subject), *methods(subject), *appendix(subject)])
+    assert len(study.estimate.by_price) > 1 and "objective was the price" in text
+    for found in study.estimate.by_price:
+        assert re.search(
+            rf" {found.limit:g} .{{1,80}} {re.escape(str(found.metrics['roc_auc']))}", text
+        )
+    assert f"at a price of {study.chosen().price:g}" in text and "scan 50" in text
+    drawn = [chart for part in choice(subject) for chart in getattr(part, "charts", ())]
+    assert all("rice" in chart.svg() for chart in drawn if "price" in chart.name)
+    assert {"by_price", "price_front"} <= {chart.name for chart in drawn}

@@ -48,7 +48,9 @@ def _space(subject: Subject) -> Tabulation:
         "A pipeline takes one option of each stage, and one or more learners. An option with 0 "
         f"trials was never tried. {_IDLE}"
     )
-    return Tabulation("search_space", "The search space", headers, rows, note)
+    return Tabulation(
+        "search_space", "The options, and how often each was tried", headers, rows, note
+    )
 
 
 def _settings(settings: Mapping[str, Range | list[Value]]) -> str:
