@@ -121,7 +121,8 @@ def _column_row(column: Column) -> tuple[str, ...]:
         values = f"median {median}; 90% from {low} to {high}"
         least, most = column.plausible
         codes = [f"{code:g}" for code in column.missing_values if least <= code <= most]
-        refused = ", ".join([f"under {short_number(least)}", f"over {short_number(most)}", *codes])
+        refused = f"under {short_number(least)} or over {short_number(most)}"
+        refused += f"; exactly {', '.join(codes)}" if codes else ""
     return column.title, column.measured_in, values, refused, ", ".join(column.sources)
 
 

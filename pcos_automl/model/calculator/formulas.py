@@ -79,7 +79,19 @@ def _span(addresses: list[str]) -> str:
 
 
 def _possible(own: Field, number: str) -> str:
-    return f"AND({number}>={_n(own.possible[0])},{number}<={_n(own.possible[1])})"
+    low, high = _clear_floor(own.possible[0]), -_clear_floor(-own.possible[1])
+    return f"AND({number}>={_n(low)},{number}<={_n(high)})"
+
+
+def _clear_floor(floor: float) -> float:
+    """A lower limit that a spreadsheet compares with a typed number as Python does.
+
+    A spreadsheet takes numbers that agree to 15 digits for equal, so 3.2 would reach a limit of
+    3.2000000000000006. The limit is moved clear of the number that could be typed.
+    """
+    typed = float(f"{floor:.11g}")
+    margin = abs(typed) * 1e-12
+    return typed - margin if typed >= floor else typed + margin
 
 
 def _read(
@@ -95,16 +107,19 @@ def _read(
             same = f"EXACT({text},{names})"
             formula = f'IF(SUMPRODUCT({same}*1)=1,SUMPRODUCT({same}*{codes}),"")'
         else:
-            number = _number(row, at, cell, text)
+            number = _number(row, at, cell, text, in_percent=own.unit == "%")
             checks = [_possible(own, number), *(f"{number}<>{_n(c)}" for c in own.missing_codes)]
             formula = f'IF(ISNUMBER({number}),IF(AND({",".join(checks)}),{number},""),"")'
         typed.append(row.add(f"read {at}", formula))
     return typed
 
 
-def _number(row: Row, at: int, cell: str, text: str) -> str:
+def _number(row: Row, at: int, cell: str, text: str, *, in_percent: bool) -> str:
     """A number, or a text such as "<0.5". NUMBERVALUE would also take dates, times and "1,250"."""
-    for sign in _LIMIT_SIGNS:
+    number = cell
+    if in_percent:  # A spreadsheet stores a typed 48% as 0.48, and marks the cell's format.
+        number = f'{cell}*IF(IFERROR(LEFT(CELL("format",{cell}),1),"")="P",100,1)'
+    for sign in (*_LIMIT_SIGNS, "%") if in_percent else _LIMIT_SIGNS:
         text = f'SUBSTITUTE({text},"{sign}","")'
     bare = row.add(f"digits {at}", f"TRIM({text})")
     unclear = (
@@ -112,7 +127,7 @@ def _number(row: Row, at: int, cell: str, text: str) -> str:
         f'COUNT(FIND({{"/",":","%"," "}},{bare}))>0)'
     )
     parsed = f'IF({unclear},"",IFERROR(_xlfn.NUMBERVALUE(SUBSTITUTE({bare},",","."),"."),""))'
-    return row.add(f"number {at}", f"IF(ISNUMBER({cell}),{cell},{parsed})")
+    return row.add(f"number {at}", f"IF(ISNUMBER({cell}),{number},{parsed})")
 
 
 def _derived(form: Form, at: int, typed: list[str]) -> str:
@@ -167,7 +182,8 @@ def _class_weights(row: Row, form: Form, values: list[str]) -> str:
     for at, (value, term) in enumerate(zip(values, form.terms, strict=True), start=1):
         below = "0"
         if len(term.edges):
-            below = f"SUMPRODUCT(({row.table(f'edges_{at}', term.edges)}<={value})*1)"
+            edges = row.table(f"edges_{at}", [_clear_floor(edge) for edge in term.edges])
+            below = f"SUMPRODUCT(({edges}<={value})*1)"
         bins.append(f"IF(ISNUMBER({value}),{first}+{below},0)")
         first += len(term.log_chances)
     own = _span(row.add_each("bin", bins))

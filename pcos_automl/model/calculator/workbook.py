@@ -1,6 +1,7 @@
 """calculator.xlsx: a row of live formulas for each patient."""
 
 import io
+import textwrap
 from typing import Any
 
 import xlsxwriter
@@ -18,6 +19,8 @@ PATIENTS = 250
 _WASH, _ALERT, _ALERT_WASH = "#f4f6f8", "#a8430a", "#fdf1e7"
 # Excel's limit on the text of a prompt.
 _LONGEST_PROMPT = 255
+_LINE = 100
+_PERCENT = '[>=0.9995]">99.9%";[<0.0005]"<0.1%";0.0%'
 _INSTRUCTIONS = (
     "Type or paste one patient in each row of the sheet Patients, and leave a cell empty if it was "
     "not measured. The grey columns give the risk (probability), the prediction (1 is positive), "
@@ -55,21 +58,22 @@ def workbook(calculator: Calculator, form: Form) -> bytes:
 
 def _patients_sheet(book: Any, form: Form, row: Row) -> None:
     sheet = book.add_worksheet("Patients")
-    heading = {"bold": True, "font_color": "white", "text_wrap": True, "valign": "vcenter"}
+    centred = {"align": "center", "valign": "vcenter"}
+    heading = centred | {"bold": True, "font_color": "white", "text_wrap": True}
     inputs, outputs = (book.add_format(heading | {"bg_color": colour}) for colour in (BLUE, INK))
     sheet.set_row(0, 48)
     sheet.write_string(0, 0, "Patient", inputs)
     # In a cell of text, a label such as "=" or "1-2" stays as it was typed.
-    as_text = book.add_format({"num_format": "@"})
+    as_text = book.add_format(centred | {"num_format": "@"})
     sheet.set_column(0, 0, 14, as_text)
     for at, own in enumerate(form.fields, start=1):
         sheet.write_string(0, at, own.name, inputs)
-        sheet.set_column(at, at, 14, as_text if own.choices else None)
+        sheet.set_column(at, at, 14, as_text if own.choices else book.add_format(centred))
         sheet.data_validation(1, at, PATIENTS, at, _validation(own, at))
-    shaded = {"bg_color": _WASH, "bottom": 1, "bottom_color": PALE}
-    risk = book.add_format(shaded | {"num_format": "0.0%", "bold": True})
-    end = book.add_format(shaded | {"num_format": "0.0%"})
-    styles = [risk, book.add_format(shaded), end, end, book.add_format(shaded | {"indent": 1})]
+    shaded = centred | {"bg_color": _WASH, "bottom": 1, "bottom_color": PALE}
+    risk = book.add_format(shaded | {"num_format": _PERCENT, "bold": True})
+    end = book.add_format(shaded | {"num_format": _PERCENT})
+    styles = [risk, book.add_format(shaded), end, end, book.add_format(shaded | {"align": "left"})]
     for at, (name, formula) in enumerate(zip(row.headings, row.formulas, strict=True)):
         sheet.write_string(0, row.start + at, name, outputs)
         style = styles[at] if at < len(styles) else None
@@ -98,6 +102,8 @@ def _validation(own: Field, at: int) -> dict[str, Any]:
     prompt = {"input_message": _allowed(own)[:_LONGEST_PROMPT]}
     if own.choices:
         return prompt | {"validate": "list", "source": f"=choices_{at}", "error_type": "warning"}
+    if own.unit == "%":  # The check would see a typed 48% as 0.48.
+        return prompt | {"validate": "any"}
     return prompt | {
         "validate": "decimal",
         "criteria": "between",
@@ -119,11 +125,14 @@ def _allowed(own: Field) -> str:
 def _about_sheet(book: Any, form: Form, title: str, sentences: list[str]) -> None:
     sheet = book.add_worksheet("About")
     sheet.hide_gridlines(2)
-    sheet.set_column(0, 0, 110, book.add_format({"text_wrap": True, "valign": "top"}))
+    sheet.set_column(0, 0, 1.1 * _LINE)
     sheet.write_string(0, 0, title, book.add_format({"bold": True, "font_size": 16}))
-    columns = [f"{own.title}. {_allowed(own)}" for own in form.fields]
-    for line, text in enumerate([*sentences, "", *columns], start=2):
-        sheet.write_string(line, 0, text)
+    # Not every spreadsheet makes room for wrapped text, so each line has a row of its own.
+    lines = [line for text in sentences for line in (*textwrap.wrap(text, _LINE), "")]
+    for own in form.fields:
+        lines += textwrap.wrap(f"{own.title}. {_allowed(own)}", _LINE)
+    for at, line in enumerate(lines, start=2):
+        sheet.write_string(at, 0, line)
     sheet.fit_to_pages(1, 0)
 
 

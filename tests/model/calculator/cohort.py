@@ -33,6 +33,7 @@ def cohort(rows=300, seed=0):
             MARKUP: rng.poisson(5 + 5 * sick).astype(float),
             FORMULA: rng.normal(0, 1 + sick).round(2),
             "AMH (ng/mL)": np.exp(rng.normal(1 + 0.5 * sick, 0.6)).round(2),
+            "Body fat (%)": rng.normal(30 + 4 * sick, 6).round(),
             "Cycle(R/I)": np.where(rng.random(rows) < 0.15 + 0.4 * sick, 4, 2),
             "smoker": np.where(rng.random(rows) < 0.2 + 0.2 * sick, "yes", "no"),
             "acne": np.array(["never", "sometimes", "often"])[rng.binomial(2, 0.3 + 0.3 * sick)],
@@ -69,6 +70,18 @@ def new_patients(rows=200):
         frame.loc[rng.random(rows) < emptied, name] = None
     frame.iloc[-1, 1:] = None
     return frame.where(frame.notna(), None)
+
+
+def borderline_patients(folder):
+    """With one cell unknown, and another typed on a limit of its range or an edge of its bins."""
+    model, usual = load_model(folder), new_patients().iloc[0].to_dict() | {"smoker": None}
+    mixture, rows = model.assessor.mixture, []
+    for at, edges in zip(mixture.evidence, mixture.edges, strict=True):
+        column = model.manifest.schema.columns[at]
+        if not column.allowed:
+            limits = [*edges[np.isfinite(edges)], *column.plausible]
+            rows += [usual | {column.name: round(float(limit), 6)} for limit in limits[-10:]]
+    return pd.DataFrame(rows[:45], dtype=object)
 
 
 def predicted(folder, patients, tmp_path):

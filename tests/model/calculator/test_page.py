@@ -3,9 +3,16 @@
 from contextlib import contextmanager
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from tests.model.calculator.cohort import FORMULA, MARKUP, new_patients, predicted
+from tests.model.calculator.cohort import (
+    FORMULA,
+    MARKUP,
+    borderline_patients,
+    new_patients,
+    predicted,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -41,7 +48,7 @@ def typed(patients):
 
 
 def test_200_patients_get_the_risks_of_predict(browser, exported, tmp_path):
-    patients = new_patients()
+    patients = pd.concat([new_patients(), borderline_patients(exported)], ignore_index=True)
     expected = predicted(exported, patients, tmp_path)
     assert 5 < np.isnan(expected[:, 0]).sum() < 100
     with opened(browser, exported) as page:

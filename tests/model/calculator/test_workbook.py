@@ -5,10 +5,17 @@ import subprocess
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from pcos_automl.model.calculator.formulas import RESULTS
-from tests.model.calculator.cohort import FORMULA, MARKUP, new_patients, predicted
+from tests.model.calculator.cohort import (
+    FORMULA,
+    MARKUP,
+    borderline_patients,
+    new_patients,
+    predicted,
+)
 
 
 def test_names_and_labels_are_text_and_no_patient_is_in_it(exported):
@@ -23,7 +30,7 @@ def test_names_and_labels_are_text_and_no_patient_is_in_it(exported):
 def test_200_patients_get_the_risks_of_predict(exported, tmp_path):
     if not (soffice := shutil.which("soffice")):
         pytest.skip("soffice is not on PATH")
-    patients = new_patients()
+    patients = pd.concat([new_patients(), borderline_patients(exported)], ignore_index=True)
     patients.loc[:3, "smoker"], patients.loc[:1, "Cycle(R/I)"] = [" YES", "n", 1, True], "4"
     book = openpyxl.load_workbook(exported / "calculator.xlsx")
     headings = [cell.value for cell in book["Patients"][1]]
@@ -31,6 +38,8 @@ def test_200_patients_get_the_risks_of_predict(exported, tmp_path):
         for row, value in enumerate(patients[name], start=2):
             cell = book["Patients"].cell(row, headings.index(name) + 1, value)
             cell.data_type = "s" if isinstance(value, str) else cell.data_type
+    percentage = book["Patients"].cell(2, headings.index("Body fat (%)") + 1)
+    percentage.value, percentage.number_format = percentage.value / 100, "0%"
     book.save(tmp_path / "filled.xlsx")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     convert = ["--headless", "--convert-to", "xlsx", "--outdir", "computed", "filled.xlsx"]
