@@ -5,6 +5,8 @@ from .api.evaluate import evaluate_model as evaluate_model
 from .api.explain import explain_model as explain_model
 from .api.export import export_model as export_model
 from .api.inspection import inspect_data as inspect_data
+from .api.papers import compare_selectors as compare_selectors
+from .api.papers import replicate_paper as replicate_paper
 from .api.predict import PatientRisks as PatientRisks
 from .api.predict import predict_risks as predict_risks
 from .api.recalibrate import RecalibratedModel as RecalibratedModel

@@ -29,6 +29,7 @@ class Cohort:
     held: HeldRows | None
     options: DataOptions
     validation: ValidationOptions
+    marker: Column | None
 
 
 def load_dataset(
@@ -78,7 +79,7 @@ def load_cohort(
 
         dataset = embed_album(replace(reading.album, dataset=dataset), backbones)
     rows = None if held is None else _held_rows(held, whole, table, dataset, marker, options)
-    return Cohort(dataset, rows, options, validation)
+    return Cohort(dataset, rows, options, validation, marker)
 
 
 def _without_date(options: DataOptions, table: Table, name: str) -> DataOptions:

@@ -122,6 +122,7 @@ def begin_search(data: Data, request: SearchRequest) -> tuple[Study, Cohort]:
         cohort.options,
         validation=cohort.validation,
         held=cohort.held,
+        marker_answers=cohort.marker.categories if cohort.marker else (),
         space_name="custom" if isinstance(space, Mapping) else Path(space).name,
     )
     return study, cohort

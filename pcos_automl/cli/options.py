@@ -70,5 +70,5 @@ ResultFolder = Annotated[
     ),
 ]
 ReplaceResults = Annotated[
-    bool, typer.Option("--force", help="Replace the results that are already in the folder.")
+    bool, typer.Option("--force", help="Replace earlier results in the folder; never another file.")
 ]

@@ -23,6 +23,8 @@ class StudyHeader:
         How many groups of rows there are, and the noun for one.
     caveat_kinds
         The kinds of the findings behind `caveats`, each with its column.
+    marker_answers
+        The words that the `--baseline` column holds in place of numbers, lowest first.
     data_name, space_name
         The data file's stem, and the space as the user named it.
     versions
@@ -44,6 +46,7 @@ class StudyHeader:
     caveat_kinds: tuple[str, ...] = ()
     validation: ValidationOptions = NO_VALIDATION
     held_out: str = ""
+    marker_answers: tuple[str, ...] = ()
     data_name: str = ""
     space_name: str = ""
     versions: dict[str, tuple[str, ...]] = field(default_factory=dict)

@@ -144,7 +144,14 @@ def score_hold_out(
     if header.validation.baseline and held.marker is not None and dataset.marker is not None:
         cutoff = choose_cutoff(dataset.marker, dataset.labels, header.settings.sensitivity)
         name = header.validation.baseline
-        marker = compare_marker(name, held.marker, predictions, held.groups, cutoff=cutoff)
+        marker = compare_marker(
+            name,
+            held.marker,
+            predictions,
+            held.groups,
+            cutoff=cutoff,
+            answers=header.marker_answers,
+        )
     earlier = [number for number in (last.trials if last else ()) if number != trial]
     score = HoldOut(
         rows=len(risks),

@@ -95,8 +95,9 @@ class Study:
         name = self.header.validation.baseline
         if not name or not self.estimate or self.dataset.marker is None:
             return None
-        ours, groups = self.predictions, self.dataset.groups
-        return compare_marker(name, self.dataset.marker, ours, groups, self.settings.sensitivity)
+        rows = self.dataset.marker, self.predictions, self.dataset.groups
+        answers = self.header.marker_answers
+        return compare_marker(name, *rows, self.settings.sensitivity, answers=answers)
 
     @cached_property
     def hold_out(self) -> HoldOut | None:
@@ -194,6 +195,7 @@ def begin_study(
     *,
     validation: ValidationOptions = NO_VALIDATION,
     held: HeldRows | None = None,
+    marker_answers: tuple[str, ...] = (),
     space_name: str = "custom",
 ) -> Study:
     """Create a study, or open it if it exists with the same data, caveats and settings.
@@ -214,6 +216,7 @@ def begin_study(
         caveat_kinds=tuple(sorted(f"{f.kind} {f.column}" for f in dataset.findings if f.caveat)),
         validation=validation,
         held_out=held.digest if held else "",
+        marker_answers=marker_answers,
         data_name=dataset.name,
         space_name=space_name,
         format=FORMAT,

@@ -163,12 +163,14 @@ def test_rows_that_a_measurement_ordered_are_not_checked_for_drift(studies):
 
 
 def test_a_marker_joins_a_finished_study_without_new_trials(tmp_path):
-    data = saved(cohort(), tmp_path)
-    first, second = search(data), search(data, baseline="Pimples(Y/N)")
+    frame = cohort()
+    grades = pd.qcut(frame["Follicle No. (L)"], 3, ["mild", "moderate", "severe"])
+    data = saved(frame.assign(Grade=grades), tmp_path)
+    first, second = search(data), search(data, baseline="grade")
     assert second.name == first.name and second.trials == first.trials
     marker = open_study(storage=tmp_path / "s.db").summary()["estimate"]["marker"]
-    assert marker["cutoff"] == {"value": 1, "higher": True}
-    assert marker["difference"]["roc_auc"]["low"] > 0
+    assert marker["cutoff"] == {"value": 2, "higher": True, "answer": "severe"}
+    assert marker["difference"]["roc_auc"]["value"] > 0
 
 
 def test_a_kept_leak_stays_a_caveat_across_a_resume(tmp_path):

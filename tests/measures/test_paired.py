@@ -36,6 +36,8 @@ def test_a_cutoff_is_in_the_markers_own_units_and_direction():
     marker = np.array([-40.0, -30.0, 120.0, 150.0, np.nan, 400.0])
     assert choose_cutoff(marker, np.array([0, 0, 0, 1, 0, 1]), None) == Cutoff(150.0, True)
     assert str(choose_cutoff(marker, np.array([1, 1, 0, 0, 1, 0]), None)) == "-30 or less"
+    test = np.array([0.0, 0.0, 0.0, 0.0, 1.0, 1.0])
+    assert choose_cutoff(test, np.array([0, 0, 1, 1, 1, 1]), 0.8) == Cutoff(1.0, True)
 
 
 def test_a_markers_cutoff_is_not_scored_on_the_rows_that_chose_it():

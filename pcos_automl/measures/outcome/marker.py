@@ -1,5 +1,6 @@
 """A model against an existing score or marker, on the same rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,10 +17,14 @@ MARKER_METRICS = ("roc_auc", "sensitivity", "specificity")
 
 @dataclass(frozen=True)
 class Cutoff:
-    """A marker is positive from `value` up, or with `higher` False from `value` down."""
+    """A marker is positive from `value` up, or with `higher` False from `value` down.
+
+    `answer` is the word that `value` stands for, in a marker of graded answers or of yes and no.
+    """
 
     value: float
     higher: bool
+    answer: str | None = None
 
     def scores(self, marker: Floats) -> Floats:
         return marker if self.higher else -marker
@@ -28,7 +33,8 @@ class Cutoff:
         return marker >= self.value if self.higher else marker <= self.value
 
     def __str__(self) -> str:
-        return f"{self.value:g} or {'more' if self.higher else 'less'}"
+        shown = f'"{self.answer}"' if self.answer else f"{self.value:g}"
+        return f"{shown} or {'more' if self.higher else 'less'}"
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,8 @@ def choose_cutoff(marker: Floats, labels: Ints, sensitivity: float | None) -> Cu
     # The rule takes risks, so it gets the ranks, spread between 0 and 1.
     shares = (np.arange(len(values)) + 1) / (len(values) + 1)
     at = int(shares.searchsorted(choose_threshold(shares[level], labels, sensitivity)))
+    if len(values) == 2:  # A test with two results is its own cut-off.
+        at = 1
     value = float(values[min(at, len(values) - 1)])
     return Cutoff(value if higher else -value + 0.0, higher)
 
@@ -91,11 +99,12 @@ def compare_marker(
     groups: Ints,
     sensitivity: float | None = None,
     cutoff: Cutoff | None = None,
+    answers: Sequence[str] = (),
 ) -> MarkerComparison:
     """Compare held-out predictions with a marker, which is NaN where it was not measured.
 
     Without a `cutoff` from other rows, each fold gets the direction and cut-off of the other folds.
-    With a single fold they come from these rows.
+    With a single fold they come from these rows. `answers` are the words for a marker's 0, 1, ...
     """
     labels, folds = predictions.labels, np.unique(predictions.folds)
     cross_fitted = cutoff is None and len(folds) > 1
@@ -109,6 +118,8 @@ def compare_marker(
     theirs = replace(predictions, risks=scores, decisions=decisions)
     metrics = {key: METRICS[key] for key in MARKER_METRICS}
     found = paired(predictions.take(both), theirs.take(both), groups[both], metrics)
+    if answers and not np.isnan(overall.value):
+        overall = replace(overall, answer=answers[int(overall.value)])
     fitted_here = cutoff is None and not cross_fitted
     return MarkerComparison(
         name, int(both.sum()), overall, found.first, found.second, found.difference, fitted_here
