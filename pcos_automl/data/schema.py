@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from pcos_automl.data.infer.known import known_facts
+from pcos_automl.data.infer.known import header_unit, known_facts
 from pcos_automl.data.spread import USUAL_CODES, Spread
-from pcos_automl.data.units import FEET_AND_INCHES, is_unit, split_unit
+from pcos_automl.data.units import FEET_AND_INCHES, is_unit
 
 Kind = Literal["numeric", "binary", "category"]
 _ASKS_YES_OR_NO = re.compile(r"(?i)\by(es)? ?/ ?no?\b|_yn$")
@@ -110,7 +110,7 @@ class Column:
         """The unit of the model's numbers, as the header or the cells stated it; or ""."""
         if self.unit == FEET_AND_INCHES:
             return "in"
-        return split_unit(self.feature)[1] or (self.unit if is_unit(self.unit) else "")
+        return header_unit(self.feature) or (self.unit if is_unit(self.unit) else "")
 
     @property
     def allowed(self) -> tuple[Level, ...]:

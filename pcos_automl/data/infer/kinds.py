@@ -16,14 +16,14 @@ from pcos_automl.data.infer.categories import (
     ordered_column,
 )
 from pcos_automl.data.infer.compounds import COMPOUNDS, part_of
-from pcos_automl.data.infer.known import molar_mass
+from pcos_automl.data.infer.known import header_unit, molar_mass
 from pcos_automl.data.infer.measurements import type_numbers
 from pcos_automl.data.infer.notations import Scale, is_in_feet, read_notations
 from pcos_automl.data.infer.oddities import spread_of
 from pcos_automl.data.infer.parsing import Parsed
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.spelling import words
-from pcos_automl.data.units import FEET_AND_INCHES, split_unit
+from pcos_automl.data.units import FEET_AND_INCHES
 from pcos_automl.data.wording import quoted
 from pcos_automl.measures.arrays import Floats
 
@@ -114,7 +114,7 @@ def _notations(cells: Candidate) -> Verdict | None:
 
 def _scale(cells: Candidate) -> Scale:
     assert cells.parsed.words is not None
-    unit = cells.variable.unit or cells.parsed.unit or split_unit(cells.name)[1]
+    unit = cells.variable.unit or cells.parsed.unit or header_unit(cells.name)
     is_metric = len(cells.ordered) > cells.strays
     if not is_metric and is_in_feet(cells.parsed.words):
         unit = FEET_AND_INCHES

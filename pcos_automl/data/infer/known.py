@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from pcos_automl.data.spelling import compact
-from pcos_automl.data.units import split_unit
+from pcos_automl.data.units import is_unit, split_unit
 from pcos_automl.data.wording import named, quoted
 from pcos_automl.errors import DataError
 
@@ -39,10 +39,19 @@ def known_facts(header: str) -> dict[str, Any]:
     return _catalogue()[0].get(known_name(header) or "", {})
 
 
+def header_unit(header: str) -> str:
+    """The unit that a header states, or "". A known column may run it on, as in "HeightCm"."""
+    if (unit := split_unit(header)[1]) or not (facts := known_facts(header)):
+        return unit
+    key = compact(header)
+    ends = (key[cut:] for cut in range(len(key)) if re.fullmatch(facts["spelled"], key[:cut]))
+    return next((own for end in ends for own in (end, end.removeprefix("in")) if is_unit(own)), "")
+
+
 def molar_mass(header: str) -> float | None:
     """The molar mass in g/mol of what a column measures, if the catalogue has it."""
     masses: dict[str, float] = _document()["molar_masses"]
-    name = compact(split_unit(header)[0])
+    name = compact(header).removesuffix(compact(header_unit(header)))
     return next((mass for spelled, mass in masses.items() if re.fullmatch(spelled, name)), None)
 
 

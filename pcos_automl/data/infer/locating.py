@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pcos_automl.data.infer.known import molar_mass
+from pcos_automl.data.infer.known import header_unit, molar_mass
 from pcos_automl.data.infer.names import Header
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.schema import Column
@@ -75,7 +75,7 @@ def require_unambiguous(table: Table, position: int, column: Column) -> None:
 
 def stated_unit(table: Table, position: int) -> str:
     """The unit that a column's header, or the row under it, states; or ""."""
-    return split_unit(table.names[position])[1] or table.variable(position).unit
+    return header_unit(table.names[position]) or table.variable(position).unit
 
 
 def unit_factor(stated: str, column: Column) -> float | None:

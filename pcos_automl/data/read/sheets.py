@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from pcos_automl.data.dataset import Finding
+from pcos_automl.data.infer.known import header_unit
 from pcos_automl.data.infer.target import is_usual_target
 from pcos_automl.data.options import DataOptions
 from pcos_automl.data.read.cells import as_text, joined
@@ -16,7 +17,7 @@ from pcos_automl.data.read.limits import require_within_limits
 from pcos_automl.data.read.numbers import is_number
 from pcos_automl.data.read.table import SHEET, Table
 from pcos_automl.data.spelling import compact, fold
-from pcos_automl.data.units import conversion, split_unit
+from pcos_automl.data.units import conversion
 from pcos_automl.data.wording import listed, named, quoted
 from pcos_automl.errors import DataError
 
@@ -126,7 +127,7 @@ def _require_same_units(table: Table, positions: dict[str, int | None]) -> None:
     for name, at in positions.items():
         if at is None:
             continue
-        units = split_unit(table.names[at])[1], split_unit(name)[1]
+        units = header_unit(table.names[at]), header_unit(name)
         if all(units) and conversion(*units) != 1:
             raise DataError(
                 f"Sheet {quoted(table.name)} has {quoted(table.names[at])} where another has "
