@@ -11,7 +11,8 @@ FEET_AND_INCHES = "ft/in"
 _PREFIXES = {"": 1, "k": 1e3, "d": 0.1, "c": 0.01, "m": 1e-3, "μ": 1e-6, "n": 1e-9, "p": 1e-12}
 _PREFIXES |= {"u": 1e-6, "mc": 1e-6, "micro": 1e-6}
 _PREFIX = "|".join(_PREFIXES)
-_CONCENTRATION = re.compile(rf"({_PREFIX})(gm?|mol|i?u|eq)(?:/|per|_| )?(d|m|)l")
+# "g" is tried before "gm", so that "ngml" is ng/mL.
+_CONCENTRATION = re.compile(rf"({_PREFIX})(g|gm|mol|i?u|eq)(?:/|per|_| )?(d|m|)l")
 _AMOUNTS = {"g": "mass", "gm": "mass", "mol": "moles", "iu": "activity", "u": "activity"}
 # For each quantity: the spellings of a unit, and its size in the quantity's base unit.
 _SIZES: dict[str, dict[str, float]] = {

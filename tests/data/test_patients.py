@@ -154,6 +154,7 @@ def test_yes_and_no_as_one_and_two_stop_however_few(cells):
         ("AMH(ng/mL)", "AMH (pmol/L)", 7.14),
         ("Weight (Kg)", "weight_lbs", 2.20462),
         ("AMH(ng/mL)", "AMH.pmol.L.", 7.14),
+        ("AMH(ng/mL)", "amh_ngml", 1),
         ("Height(Cm)", "heightInM", 0.01),
         ("Hb(g/dl)", "Hb [mmol/L]", 0.6206),
         ("Hb(g/dl)", "Haemoglobin, g/L", 10),

@@ -1,5 +1,6 @@
 """The table of cells that hold several values: a blood pressure, or ticked answers."""
 
+import difflib
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -98,12 +99,16 @@ def _find_ticks(name: str, parsed: Parsed) -> list[Part]:
 
 
 def _read_tick(key: str, part: Part) -> float:
-    """A cell that names no known answer says nothing about any of them."""
-    ticked = _answer_keys(key)
-    if ticked >= _answer_keys(part.key):
+    """NaN for a cell that names no known answer, or something much like this one."""
+    ticked, known = _answer_keys(key), _answer_keys(";".join(part.keys))
+    (own,) = _answer_keys(part.key)
+    if own in ticked:
         return 1.0
-    is_understood = ticked & _NOTHING_TICKED or ticked & _answer_keys(";".join(part.keys))
-    return 0.0 if is_understood else np.nan
+    others = ticked - known - _NOTHING_TICKED
+    is_misspelt = any(own in other for other in others) or difflib.get_close_matches(
+        own, others, cutoff=0.8
+    )
+    return np.nan if others == ticked or is_misspelt else 0.0
 
 
 COMPOUNDS = {

@@ -184,6 +184,8 @@ def _continues_header(head: Head, row: int) -> bool:
     """
     if row + 1 >= len(head.texts) or head.numeric[row].any():
         return False
+    if head.filled[row].sum() > 1 and {text.strip() for text in head.texts[row]} <= {"", "-"}:
+        return True
     keys = _over_numbers(head, row)
     if not keys or _recurring(head, row):
         return False

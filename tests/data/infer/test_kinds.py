@@ -73,6 +73,13 @@ def test_ticked_answers_are_a_column_each(nothing, empty, typed):
     np.testing.assert_array_equal(dataset.features().values[5], [empty] * 3)
 
 
+def test_a_misspelt_answer_is_no_no(typed):
+    columns = typed(["Acne, Cramps", "Acne, Fatigue", "Cramps", "Fatigue", "Acne"]).schema.columns
+    with pytest.warns(UserWarning, match="Crampps"):
+        values = frame_values(pd.DataFrame({"X": ["Acne, Crampps", "Acne, Gout", "Gout"]}), columns)
+    np.testing.assert_array_equal(values, [[1, np.nan, 0], [1, 0, 0], [np.nan] * 3])
+
+
 def test_single_answers_with_commas_are_no_ticks(typed):
     columns = typed(["Yes, treated", "Yes, untreated", "No, never"]).schema.columns
     assert [column.kind for column in columns] == ["category"]

@@ -107,6 +107,10 @@ def test_a_first_patient_without_numbers_is_no_header(first, save):
     assert (table.names, len(table)) == (("Name", "AMH", "LH", "Acne"), 3)
 
 
+def test_a_units_row_of_dashes_is_no_patient(save):
+    assert len(read_table(save("Age,Acne,AMH\n-,,-\n30,No,2.5\n"))) == 1
+
+
 def test_a_qualtrics_export_loses_its_extra_headers_and_own_columns(cohort, read):
     survey = cohort[["Age", "Acne", "PCOS"]].assign(
         Progress=50 + cohort["Age"], ResponseId=[f"R_{n}x" for n in range(120)]
