@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from pcos_automl.data.infer.encoding import Encoded, is_yes_no
+from pcos_automl.data.infer.encoding import Encoded
+from pcos_automl.data.infer.readings import is_yes_no
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.schema import Column
 from pcos_automl.data.spread import Spread

@@ -31,7 +31,7 @@ def named(names: Iterable[str], most: int = 10) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Such as "1 row" or "2,000 rows"."""
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def for_python(message: str) -> str:

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from pcos_automl.data.dataset import Finding
-from pcos_automl.data.infer.encoding import LARGEST, encode_cells
 from pcos_automl.data.infer.parsing import Labels, Parsed
+from pcos_automl.data.infer.readings import LARGEST, encode_cells
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.read.variable import Variable
 from pcos_automl.data.schema import Column, Kind, Part

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from pcos_automl.data.infer.candidate import Candidate, Typed, Verdict
-from pcos_automl.data.infer.encoding import LARGEST, encode_cells
 from pcos_automl.data.infer.known import known_facts
 from pcos_automl.data.infer.labels import NO, YES
 from pcos_automl.data.infer.oddities import (
@@ -17,6 +16,7 @@ from pcos_automl.data.infer.oddities import (
     without_codes,
     without_wild,
 )
+from pcos_automl.data.infer.readings import LARGEST, encode_cells
 from pcos_automl.data.read.cells import number_text
 from pcos_automl.data.spelling import words
 from pcos_automl.data.spread import is_never_zero

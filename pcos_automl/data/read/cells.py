@@ -30,7 +30,9 @@ def cell_text(value: object) -> str | None:
     if isinstance(value, float | np.floating):
         text = number_text(float(value))
         # A fourth decimal keeps a true number from being read as thousands, as "1.234" may be.
-        return None if text == "nan" else text + "0" * (text[-4:-3] == ".")
+        if text[-4:-3] == ".":
+            return text + "0"
+        return None if text == "nan" else text
     if isinstance(value, datetime.datetime) and not pd.isna(value):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     return None if value is None or value is pd.NA or value is pd.NaT else str(value)
