@@ -61,7 +61,7 @@ def _dates(cells: Candidate) -> Verdict | None:
 
 
 def _compound(cells: Candidate) -> Verdict | None:
-    if cells.strays <= len(cells.ordered):
+    if cells.strays <= len(cells.ordered) or cells.variable.codes:
         return None
     for compound in COMPOUNDS.values():
         if not (parts := compound.find(cells.name, cells.parsed)):
@@ -99,6 +99,8 @@ def _notations(cells: Candidate) -> Verdict | None:
         return None
     if notations and (bands := _bands(cells, parsed.numbers)):
         return bands
+    if cells.variable.codes:
+        return None
     verdict = type_numbers(own, may_be_codes=not notations)
     findings = [
         Finding(
@@ -123,9 +125,12 @@ def _scale(cells: Candidate) -> Scale:
 
 
 def _bands(cells: Candidate, numbers: Floats) -> Verdict | None:
-    """Answers such as "<30" and ">30" have an order, but would be one number."""
+    """Bands that stay labels: "<30" and ">30", which would be one number, and value labels."""
     labels = cells.labels
-    if len(labels.keys) > _MOST_AMONG_NUMBERS or len(cells.ordered) > cells.strays:
+    are_coded = bool(cells.variable.codes)
+    if not are_coded and (
+        len(labels.keys) > _MOST_AMONG_NUMBERS or len(cells.ordered) > cells.strays
+    ):
         return None
     first_rows = [int(np.argmax(labels.codes == code)) for code in range(len(labels.keys))]
     ranks = {
@@ -133,7 +138,7 @@ def _bands(cells: Candidate, numbers: Floats) -> Verdict | None:
         for code, row in enumerate(first_rows)
         if not np.isnan(numbers[row])
     }
-    if len({number for number, _ in ranks.values()}) == len(set(ranks.values())):
+    if not are_coded and len({number for number, _ in ranks.values()}) == len(set(ranks.values())):
         return None
     order = sorted(ranks, key=ranks.__getitem__)
     return ordered_column(cells, tuple(labels.spellings[code] for code in order))

@@ -25,12 +25,12 @@ def workbook_grids(content: bytes) -> list[Grid]:
     """The cells of each worksheet that has any."""
     parts: dict[str, Appearance] = {}
     is_ods = False
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            require_within_limits(size=sum(part.file_size for part in archive.infolist()))
+            parts, is_ods = appearances(archive), "content.xml" in archive.namelist()
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            if content.startswith(b"PK"):
-                with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                    require_within_limits(size=sum(part.file_size for part in archive.infolist()))
-                    parts, is_ods = appearances(archive), "content.xml" in archive.namelist()
             grids = [
                 _grid(book, sheet, parts.get(sheet.name, Appearance()), is_ods)
                 for sheet in book.sheets_metadata

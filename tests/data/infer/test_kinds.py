@@ -75,7 +75,7 @@ def test_ticked_answers_are_a_column_each(nothing, empty, typed):
 
 def test_a_misspelt_answer_is_no_no(typed):
     columns = typed(["Acne, Cramps", "Acne, Fatigue", "Cramps", "Fatigue", "Acne"]).schema.columns
-    with pytest.warns(UserWarning, match="Crampps"):
+    with pytest.warns(UserWarning, match="unseen"):
         values = frame_values(pd.DataFrame({"X": ["Acne, Crampps", "Acne, Gout", "Gout"]}), columns)
     np.testing.assert_array_equal(values, [[1, np.nan, 0], [1, 0, 0], [np.nan] * 3])
 

@@ -107,6 +107,7 @@ def labelled(tmp_path):
             "town": random.choice([1.0, 2.0, 3.0], 90),
             "pain": random.choice([1.0, 2.0, 3.0], 90),
             "age": np.r_[55, random.integers(20, 50, 89)].astype(float),
+            "band": random.choice([1.0, 2.0, 3.0], 90),
             "outcome": np.arange(90) % 2.0,
         }
     )
@@ -118,6 +119,7 @@ def labelled(tmp_path):
             "smokes": {1: "Yes", 2: "No"},
             "town": {1: "Kochi", 2: "Agra", 3: "Pune"},
             "pain": {1: "twinge", 2: "ache", 3: "agony"},
+            "band": {1: "<20", 2: "20-29", 3: "30+"},
             "age": {55: "withheld"},
         },
         missing_ranges={"age": [55]},
@@ -129,7 +131,8 @@ def labelled(tmp_path):
 def test_labels_order_and_missing_codes_come_from_the_file(labelled):
     path, codes = labelled
     block = read_dataset(path).features()
-    smokes, town, pain, age = block.columns
+    smokes, town, pain, age, band = block.columns
+    assert band.categories == ("<20", "20-29", "30+")
     assert (smokes.kind, town.kind, pain.kind) == ("binary", "category", "numeric")
     assert pain.categories == ("twinge", "ache", "agony")
     assert age.title == "Age at the first visit (age)"
@@ -140,7 +143,7 @@ def test_labels_order_and_missing_codes_come_from_the_file(labelled):
 def test_labels_and_their_codes_give_one_reading_either_way(labelled, save, read):
     path, codes = labelled
     by_labels, by_codes = read_dataset(path), read(codes, missing=("age=55",))
-    for trained, other in ((by_labels, save(codes)), (by_codes, path)):
+    for trained, other in ((by_labels, path), (by_labels, save(codes)), (by_codes, path)):
         new = read_patients(other, trained.schema)
         np.testing.assert_array_equal(new.values, trained.features().values)
     with pytest.raises(DataError, match='"smokes" held'):
