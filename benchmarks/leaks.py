@@ -1,10 +1,11 @@
 """Both errors of the audit: `python benchmarks/leaks.py [caught] [alarms]`.
 
-Each table's results are stored as they come, so a stopped run goes on where it was.
+Results are stored as they come, so a stopped run goes on where it was.
 """
 
 import argparse
 import tempfile
+import warnings
 import zlib
 from collections.abc import Iterator
 from itertools import product
@@ -41,7 +42,7 @@ MEMORISING = {
     "portfolio": [{"learners": ["extra_trees", "knn"]}],
 }
 # More columns, or more patients who have a number, add time and no difficulty.
-MOST_COLUMNS, MOST_NUMBERED = 60, 300
+MOST_COLUMNS, MOST_NUMBERED = 30, 200
 CLINICAL = {
     "arrhythmia": DataOptions(negative=("1",)),
     "cardio_70000_semicolon": NO_OPTIONS,
@@ -104,22 +105,26 @@ def unaudited_auc(table: pd.DataFrame) -> float:
     return float(roc_auc_score(hidden, forest.predict_proba(test)[:, 1]))
 
 
-def try_leaks(name: str) -> list[dict[str, Any]]:
-    results = []
-    for kind, table in planted(name):
-        result = {"table": name, "kind": kind, "unaudited": unaudited_auc(table)}
-        result["stopped"] = any(finding.blocking for finding in audited(table).findings)
-        if not result["stopped"]:
-            search = PipelineSearch(1, space=MEMORISING, stability=False, n_jobs=1)
-            result |= search.fit(table.drop(columns=OUTCOME), table[OUTCOME]).estimate_["roc_auc"]
-        results.append(result)
-    return results
+def outcome_of(table: pd.DataFrame, stopped: bool) -> dict[str, Any]:
+    result = {"unaudited": unaudited_auc(table), "stopped": stopped}
+    if not stopped:
+        search = PipelineSearch(1, space=MEMORISING, stability=False, n_jobs=1)
+        result |= search.fit(table.drop(columns=OUTCOME), table[OUTCOME]).estimate_["roc_auc"]
+    return result
+
+
+def try_leaks(name: str) -> Iterator[dict[str, Any]]:
+    """Every case is audited afresh, and searched again only if the audit's verdict has changed."""
+    for case, (kind, table) in enumerate(planted(name)):
+        dataset = audited(table)
+        stopped = any(finding.blocking for finding in dataset.findings)
+        verdict = zlib.crc32(repr((stopped, dataset.groups.tolist(), dataset.dropped)).encode())
+        result = remembered(f"leaks-{name}-{case}-{verdict:x}", outcome_of, table, stopped)
+        yield {"table": name, "kind": kind, **result}
 
 
 def caught() -> None:
-    cases = pd.DataFrame(
-        case for name in suite() for case in remembered(f"leaks-{name}", try_leaks, name)
-    )
+    cases = pd.DataFrame(case for name in suite() for case in try_leaks(name))
     cases["covered"] = (cases["low"] <= 0.5) & (cases["high"] >= 0.5)
     rows = [
         [
@@ -206,5 +211,6 @@ if __name__ == "__main__":
     parts = {run.__name__: run for run in (caught, alarms)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=list(parts))
+    warnings.simplefilter("ignore", UserWarning)
     for part in parser.parse_args().parts or parts:
         parts[part]()

@@ -51,7 +51,7 @@ def coarse_table(random: np.random.Generator) -> pd.DataFrame:
     rows, columns = int(np.exp(random.uniform(np.log(80), np.log(5000)))), random.integers(3, 21)
     labels = random.random(rows) < random.choice([0.1, 0.3, 0.5])
     severity = random.normal(size=rows) + random.uniform(0, 3) * labels
-    loading, levels = random.uniform(0, 0.95), random.choice([2, 2, 3, 5, 10])
+    loading, levels = random.uniform(0, 0.95), random.choice([2, 2, 3, 5, 10, 30])
     answers = {}
     for at in range(columns):
         trait = loading * severity + np.sqrt(1 - loading**2) * random.normal(size=rows)

@@ -130,12 +130,12 @@ def _build(review: Review, target: Target, target_position: int | None) -> Datas
         dropped=tuple(columns.dropped),
         identified=grouping.identified,
     )
-    gaps = {t.column.name: gap for t in columns.features if (gap := np.isnan(t.values)).any()}
+    kept = {table.names[at] for at in requests.keep}
     findings: list[Finding] = [
         *table.findings,
         *size_findings(dataset),
-        *leak_findings(features, labels, target.name, {table.names[at] for at in requests.keep}),
-        *gap_findings(gaps, labels),
+        *leak_findings(features, labels, target.name, kept),
+        *gap_findings(features, labels, kept),
         *grouping.findings,
         *columns.findings,
     ]

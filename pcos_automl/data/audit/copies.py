@@ -14,7 +14,7 @@ COARSE_TWINS = 1e-3
 # Joining so few rows costs nothing, whether they are copies or not.
 _HARMLESS_SHARE = 0.05
 _PADDED_SHARE = 0.25
-_TIMES_CHANCE = 5
+_TIMES_CHANCE = 3
 _COMPARED_COLUMNS = 64
 
 

@@ -119,20 +119,30 @@ def _leak(column: Column, evidence: str, auc: float, kept: bool) -> Finding:
     return replace(finding, message=message, blocking=True)
 
 
-def gap_findings(gaps: dict[str, Mask], labels: Ints) -> Iterator[Finding]:
+def gap_findings(block: Block, labels: Ints, kept: Collection[str]) -> Iterator[Finding]:
     """Whether it predicts the outcome that a measurement was taken at all."""
-    positive = labels == 1
+    positive, empty = labels == 1, np.isnan(block.values)
+    gaps = {block.columns[at].feature: empty[:, at] for at in np.flatnonzero(empty.any(axis=0))}
     if not gaps or positive.all() or not positive.any():
         return
     alone = {name: auc_of(cells.astype(float), positive) for name, cells in gaps.items()}
     auc = max(auc_of(np.sum(list(gaps.values()), axis=0, dtype=float), positive), *alone.values())
-    if auc >= max(GAPS_AUC, chance_auc(positive)):
-        worst = sorted(alone, key=alone.__getitem__, reverse=True)[:3]
-        message = (
-            f"Empty cells predict the outcome (AUC {auc:.2f}), most of all in {named(worst)}. A "
-            "model may learn which tests were ordered, and that may not hold in another clinic."
-        )
-        yield Finding("informative_missing", message, shareable=True)
+    if auc < max(GAPS_AUC, chance_auc(positive)):
+        return
+    worst = sorted(alone, key=alone.__getitem__, reverse=True)[:3]
+    message = (
+        f"Empty cells predict the outcome (AUC {auc:.2f}), most of all in {named(worst)}. A "
+        "model may learn which tests were ordered, and that may not hold in another clinic."
+    )
+    finding = Finding("informative_missing", message, shareable=True)
+    # A column whose gaps do so alone has a finding of its own.
+    if auc < LEAK_AUC or alone[worst[0]] >= LEAK_AUC:
+        yield finding
+    elif any(name in kept for name in worst):
+        yield replace(finding, caveat=True)
+    else:
+        advice = f"Pass --drop for such columns, or --keep {quoted(worst[0])} to search anyway."
+        yield replace(finding, message=f"{message} {advice}", blocking=True)
 
 
 def condensed(findings: Iterable[Finding]) -> tuple[Finding, ...]:

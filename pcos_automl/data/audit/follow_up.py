@@ -15,7 +15,7 @@ _FOLLOW_UP = {
 }
 _EVENTS = {
     *("event", "death", "outcome", "endpoint", "relapse", "recurrence", "progression", "failure"),
-    *("os", "dfs", "pfs", "rfs", "dss", "efs", "censor", "observation", "risk", "contact"),
+    *("os", "dfs", "pfs", "rfs", "dss", "efs", "censor", "observation"),
 }
 _TIME = {"time", "tiempo", "tempo", "temps", "zeit", "tijd", "süre", "süresi", "время", "时间"}
 _PERIODS = {
@@ -25,7 +25,7 @@ _PERIODS = {
 }
 _FILLERS = {
     *("up", "to", "of", "in", "at", "until", "or", "last", "overall", "total", "free", "disease"),
-    *("de", "di", "du", "en", "d", "m", "y", "t"),
+    *("de", "di", "du", "en", "d", "m", "y", "t", "risk", "contact"),
 }
 _VOCABULARY = _FOLLOW_UP | _EVENTS | _TIME | _PERIODS | _FILLERS
 

@@ -12,20 +12,22 @@ from pcos_automl.measures.arrays import Floats, Ints
 # More columns than this add nothing to the evidence that two rows are one patient.
 _COMPARED_COLUMNS = 200
 _FEWEST_AGREEMENTS = 6
-# A few similar rows may be a pasted laboratory panel; this share of them is a padded file.
-_PADDED_SHARE = 0.1
+# Fewer similar rows than the first share may be pasted laboratory panels.
+# The second is a padded file.
+_JOINED_SHARE, _PADDED_SHARE = 0.05, 0.1
 
 
 def find_near_copies(table: Table, block: Block, groups: Ints) -> tuple[Ints, list[Finding]]:
     """The groups, with the near copies joined if there are many."""
     near = connect([groups, *_near_copies(block.values[:, :_COMPARED_COLUMNS])], len(table))
     count = int(groups.max() - near.max())
-    if count >= _PADDED_SHARE * len(table):
+    if count >= _JOINED_SHARE * len(table):
         message = (
             f"The file holds repeated visits or altered copies: {count:,} rows share too many "
             "exact values with another to be different patients. They stay in one fold."
         )
-        return near, [Finding("near_copies", message, caveat=True, shareable=True)]
+        padded = count >= _PADDED_SHARE * len(table)
+        return near, [Finding("near_copies", message, caveat=padded, shareable=True)]
     if not count:
         return groups, []
     first = np.unique(near, return_index=True)[1][near]

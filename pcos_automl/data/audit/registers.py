@@ -71,7 +71,7 @@ def numbers_records(name: str, numbers: Floats) -> bool:
     if says_number(name):
         return high < 10 * low or not thins_out(distinct)
     one_series = high < 1.3 * low or (digits >= 7 and high < 10 * low)
-    fills_its_digits = digits >= 5 and low < 2 * 10 ** (digits - 1) and 8 < high / low < 10
+    fills_its_digits = digits >= 5 and low < 2 * 10 ** (digits - 1) and 6 < high / low < 10
     return (one_series or fills_its_digits) and not thins_out(distinct)
 
 

@@ -17,15 +17,15 @@ _FEWEST_MOVES = 3
 _MOST_MISFITS = 0.15
 _COMPARED_COLUMNS = 200
 # In standard scores.
-_FINEST_UNIT, _COARSEST_NUDGED = 0.005, 0.5
+_FINEST_UNIT = 0.005
+_MOST_CHANCE = 0.1
 
 
 def interpolation(profiles: Profiles, labels: Ints) -> str | None:
     """In words, the evidence that one class's rows lie on lines between others of that class.
 
     SMOTE and its relatives put them there, and rounding moves them by less than a column's last
-    digit. Two controls show how often rows do so by chance: the other class, and the same rows
-    nudged by two digits, because one class may be much the denser.
+    digit. The other class shows how often the table's rows do so anyway.
     """
     measured = [at for at, own in enumerate(profiles.columns) if own.column.kind != "category"]
     classes = [profiles.measured_rows[labels[profiles.measured_rows] == label] for label in (0, 1)]
@@ -33,13 +33,9 @@ def interpolation(profiles: Profiles, labels: Ints) -> str | None:
         return None
     digits = _last_digits(profiles.scores[sample(profiles.measured_rows, 2000)][:, measured])
     units = np.maximum(digits, _FINEST_UNIT)
-    offsets = [_offsets(profiles, rows, measured) / units for rows in classes]
-    found = [_on_lines(own) for own in offsets]
-    label = 1 if found[1].mean() > found[0].mean() else 0
-    high, low = found[label], found[1 - label]
-    signs = np.random.default_rng(0).choice([-1, 1], (len(high), 1, len(units)))
-    nudges = np.where(units < _COARSEST_NUDGED, 2 * signs, 0)
-    if not (exceeds(high, low) and exceeds(high, _on_lines(offsets[label] + nudges), times=2)):
+    found = [_on_lines(_offsets(profiles, rows, measured) / units) for rows in classes]
+    low, high = sorted(found, key=np.mean)
+    if not exceeds(high, low):
         return None
     return (
         f"{high.mean():.0%} of the rows tried in one class, and {low.mean():.0%} in the other, lie "
@@ -47,11 +43,11 @@ def interpolation(profiles: Profiles, labels: Ints) -> str | None:
     )
 
 
-def exceeds(marked: Mask, others: Mask, times: float = 4) -> bool:
-    """Whether rows are marked so many times as often as the others, and far beyond chance."""
+def exceeds(marked: Mask, others: Mask) -> bool:
+    """Whether rows are marked four times as often as the others, and far beyond chance."""
     share = np.concatenate([marked, others]).mean()
     error = np.sqrt(share * (1 - share) * (1 / len(marked) + 1 / len(others)))
-    return bool(marked.mean() > max(times * others.mean(), others.mean() + 4 * error))
+    return bool(marked.mean() > max(4 * others.mean(), others.mean() + 4 * error))
 
 
 def _last_digits(scores: Singles) -> Floats:
@@ -80,9 +76,23 @@ def _on_lines(offsets: Floats) -> Mask:
     start, line = offsets[each, first], offsets[each, second] - offsets[each, first]
     along = -(start * line).sum(axis=1) / np.maximum((line**2).sum(axis=1), 1e-9)
     misfits = np.abs(start + along[:, None] * line) > 0.99
-    moving = (np.abs(line) > 0.5).sum(axis=1)
-    opposite = cosines.min(axis=1) < -0.5
-    return np.asarray(opposite & (misfits.sum(axis=1) <= _MOST_MISFITS * moving))
+    allowed = _MOST_MISFITS * (np.abs(line) > 0.5).sum(axis=1)
+    found: Mask = (cosines.min(axis=1) < -0.5) & (misfits.sum(axis=1) <= allowed)
+    found[found] = _chance_of_a_line(offsets[found], misfits[found]) < _MOST_CHANCE
+    return found
+
+
+def _chance_of_a_line(offsets: Floats, misfits: Mask) -> Floats:
+    """How many pairs of each row's neighbours would have it on their line by chance.
+
+    Where values are coarse or closely correlated, the neighbours fill a thin tube, and most do.
+    """
+    count, width = offsets.shape[1:]
+    fitting = np.where(misfits[:, None], 0, offsets)
+    # The line takes up the widest direction.
+    spreads = np.linalg.svd(fitting, compute_uv=False)[:, 1:] / np.sqrt(count)
+    tries = count**2 / 4 * float(width) ** misfits.sum(axis=1)
+    return np.asarray(tries / np.maximum(spreads, 1).prod(axis=1))
 
 
 def appended_rows(profiles: Profiles, labels: Ints) -> str | None:

@@ -6,6 +6,7 @@ from sklearn.metrics import roc_auc_score
 from pcos_automl.data.audit.findings import require_searchable
 from pcos_automl.data.demo import demo_frame
 from pcos_automl.errors import DataError
+from pcos_automl.serial import to_json
 
 VISITS = np.arange(120) // 3
 
@@ -133,3 +134,38 @@ def test_a_patient_at_two_sites_is_refused(cohort, read):
     with pytest.raises(DataError, match=r"more than one site.*--ids-per-site"):
         require_searchable(read(frame, site="Clinic"))
     assert read(frame, site="Clinic", ids_per_site=True).groups.max() == 119
+
+
+def test_gaps_that_give_the_outcome_away_together_stop_the_search(patients, read, stops):
+    frame = patients(300)
+    for at, name in enumerate("abc"):
+        frame.loc[(frame["outcome"] == 0) & (frame.index % 3 == at), name] = np.nan
+    assert stops(read(frame)) == {"informative_missing"}
+    assert "Empty cells" in read(frame, keep=tuple("abc")).caveats[0]
+
+
+def test_a_column_named_after_a_generic_outcome_is_reported(cohort, read):
+    frame = cohort.rename(columns={"PCOS": "Diagnosis", "Acne": "Diagnosis at referral"})
+    [finding] = read(frame).findings
+    assert (finding.kind, finding.column) == ("named_after_target", "Diagnosis at referral")
+
+
+@pytest.mark.parametrize("name", ["Outcome (GDM / no GDM)", "pregnancy_outcome", "Desfecho"])
+def test_a_risk_factor_named_pcos_is_not_taken_for_the_outcome(name, cohort, read):
+    with pytest.raises(DataError, match=r"Several columns could be the outcome.*--target"):
+        read(cohort.rename(columns={"Acne": name}))
+
+
+def test_a_stored_dataset_holds_no_remark_and_no_identifier(cohort, read):
+    frame = cohort.astype({"Marker": object}).assign(
+        Status=["clear"] * 100 + ["reactive"] * 19 + ["told her sister"],
+        Comment=[f"phoned {number} times" for number in range(120)],
+    )
+    frame.loc[3, "Marker"] = "ask Dr Rao"
+    dataset = read(frame, drop=("Status",))
+    stored = to_json(dataset.without_quotes())
+    assert "Dr Rao" in to_json(dataset)
+    for private in ("Dr Rao", "sister", "phoned", '"00017"'):
+        assert private not in stored
+    assert dataset.context.columns[0].categories == ("clear", "reactive")
+    np.testing.assert_array_equal(dataset.context.values[[0, 100, 119], 0], [0, 1, np.nan])
