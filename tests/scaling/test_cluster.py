@@ -111,6 +111,7 @@ def test_the_command_gives_a_local_runs_trials_and_estimate(cli, cluster, tmp_pa
     assert stored_estimate(tmp_path / "there.db") == stored_estimate(tmp_path / "here.db") != []
 
 
+@pytest.mark.bounds
 def test_workers_get_the_data_once_and_no_ranking_is_computed_twice(cluster, local, tmp_path):
     search(tmp_path / "s.db", TRIALS, resources=Resources(cluster=cluster.address))
     assert stored_trials(tmp_path / "s.db") == local

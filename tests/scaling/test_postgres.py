@@ -93,6 +93,7 @@ def assert_running(url):
         pass
 
 
+@pytest.mark.bounds
 def test_a_search_outlasts_the_loss_of_its_connections_and_keeps_its_lock(url):
     def meanwhile(number):
         (disconnect_everyone if number == 1 else assert_running)(url)
