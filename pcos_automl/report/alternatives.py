@@ -25,7 +25,7 @@ def alternative_tables(study: Study, estimate: Estimate) -> Iterator[Tabulation]
         rows = [
             Row(
                 [
-                    f"{rule}: {RULES[rule].description}",
+                    rule,
                     len(study.chosen(rule).features),
                     found.sizes(),
                     *(found.metrics[name] for name in measures),
@@ -37,7 +37,9 @@ def alternative_tables(study: Study, estimate: Estimate) -> Iterator[Tabulation]
             for rule, found in estimate.rules.items()
         ]
         headers = ["Rule", "Predictors", "Outer models", *titles, "Agreement", _WITHHELD]
+        aims = "; ".join(f"{rule} at {RULES[rule].description}" for rule in estimate.rules)
         note = (
+            f"The rules aim as follows: {aims}. "
             "Brackets hold 95% intervals. The study's rule is in bold. Predictors are those of the "
             "model that the rule takes from the whole cohort. Agreement is that of the outer "
             "models' lists: 0 is chance and 1 is perfect."

@@ -160,7 +160,9 @@ def _validation(subject: Subject) -> dict[str, str]:
     size, held = estimate.sample_size, found.ours
     folds = (held.labels[held.folds == fold] for fold in np.unique(held.folds))
     figures = (f"{METRICS[name].title} {estimate.metrics[name]}" for name in LEADING)
-    shorter = agreement = ""
+    inner = shorter = agreement = ""
+    if subject.study.settings.scheme.shared and not estimate.sites:
+        inner = f"Each search cross-validated on the other {len(estimate.outer_trials) - 1} folds."
     if estimate.shorter:
         shorter = "Those searches were shorter than the one that selected the model."
     if estimate.agreement is not None:
@@ -175,6 +177,7 @@ def _validation(subject: Subject) -> dict[str, str]:
         f"restricted cubic spline with {len(KNOTS)} knots [@harrell]), net benefit [@decision] "
         "and measures at the threshold.",
         "comparator": comparator_in_words(subject.study),
+        "inner": inner,
         "shorter": shorter,
         "agreement": agreement,
         "intervals": "The 95% intervals come from a bootstrap, widened for the overlap of the "

@@ -88,24 +88,24 @@ def _plot_each(
     return drawn
 
 
-def _finish(axes: Axes, legend: Any, **settings: Any) -> None:
+def _finish(axes: Axes, **settings: Any) -> None:
     axes.set(**{"xlim": _WHOLE, "ylim": _WHOLE} | settings)
     axes.grid()
-    axes.legend(loc=legend)
+    axes.figure.legend(loc="outside upper center", ncols=2, columnspacing=1)
 
 
 def _roc(found: Results, figure: Figure) -> None:
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], **_REFERENCE)
     _plot_each(axes, found, curves.roc)
-    _finish(axes, "lower right", xlabel="1 - specificity", ylabel="Sensitivity")
+    _finish(axes, xlabel="1 - specificity", ylabel="Sensitivity")
 
 
 def _precision(found: Results, figure: Figure) -> None:
     axes = figure.subplots()
     axes.axhline(found.ours.labels.mean(), **_REFERENCE)
     _plot_each(axes, found, curves.precision)
-    _finish(axes, "best", xlabel="Sensitivity (recall)", ylabel="Positive predictive value")
+    _finish(axes, xlabel="Sensitivity (recall)", ylabel="Positive predictive value")
 
 
 def _calibration(found: Results, figure: Figure) -> None:
@@ -121,7 +121,7 @@ def _calibration(found: Results, figure: Figure) -> None:
     highest = max(smooth.x.max(), smooth.y.max(), bins.high.max())
     reach = np.multiply(_WHOLE, min(1.0, 1.15 * highest))
     names = {"xlabel": "Predicted risk", "ylabel": "Observed proportion"}
-    _finish(axes, "upper left", xlim=reach, ylim=reach, **names)
+    _finish(axes, xlim=reach, ylim=reach, **names)
 
 
 def _highest_risk(predictions: Predictions) -> float:
@@ -139,7 +139,7 @@ def _decision(found: Results, figure: Figure) -> None:
     axes.plot(thresholds, everyone, color=GREY, linewidth=1, label="Treat all")
     axes.axhline(0, color=INK, linewidth=1, label="Treat none")
     axes.set(xlabel="Risk threshold", ylabel="Net benefit")
-    _finish(axes, "upper right", xlim=(0, end), ylim=np.multiply((-0.15, 1.35), labels.mean()))
+    _finish(axes, xlim=(0, end), ylim=np.multiply((-0.15, 1.1), labels.mean()))
 
 
 def _confusion(predictions: Predictions, figure: Figure) -> None:
@@ -166,7 +166,7 @@ def _distribution(predictions: Predictions, figure: Figure) -> None:
         places = edges[:-1] + end * (0.03 + 0.04 * label)
         axes.bar(places, 100 * counts / counts.sum(), 0.04 * end, color=colour, label=name)
     axes.set(xlabel="Predicted risk", ylabel="Share of the group (%)")
-    _finish(axes, "best", xlim=(0, end), ylim=(0, None))
+    _finish(axes, xlim=(0, end), ylim=(0, None))
 
 
 def plot_aucs(figure: Figure, aucs: Mapping[float, Interval], across: str) -> None:

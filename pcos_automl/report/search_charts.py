@@ -80,7 +80,9 @@ def component_charts(study: Study) -> list[Chart]:
 
 
 def history_chart(study: Study) -> Chart:
-    caption = "A pruned trial was stopped early, so its score is a rough one."
+    caption = "Each trial's search score, in the order that they ran."
+    if study.counts()["pruned"]:
+        caption += " A pruned trial was stopped early, so its score is a rough one."
     draw = partial(_history, study)
     return Chart("search_history", "Optimisation history", caption, draw, (HALF, 2.8))
 

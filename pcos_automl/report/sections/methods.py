@@ -2,6 +2,7 @@
 
 from pcos_automl.report.document import Items, Paragraph, Part, Row, Tabulation
 from pcos_automl.report.methods import sentences
+from pcos_automl.report.prose import without_advice
 from pcos_automl.report.subject import Subject
 
 # Each paragraph is the keys of its sentences.
@@ -9,7 +10,7 @@ _PARAGRAPHS = (
     "cohort hold_out candidates scans missing",
     "search limits folds stability price choice",
     "selection learners reference imputation preparation imbalance output",
-    "validation shorter withheld comparator marker measures intervals agreement drift sample",
+    "validation inner shorter withheld comparator marker measures intervals agreement drift sample",
     "explanation software",
 )
 # An item, its topic, and the sentences that answer it.
@@ -18,7 +19,7 @@ _CHECKLIST = (
     ("9a", "Choice of predictors", "candidates selection"),
     ("10", "Sample size", "sample size"),
     ("11", "Missing data", "missing imputation withheld"),
-    ("12a", "Use and partition of the data", "hold_out folds validation shorter"),
+    ("12a", "Use and partition of the data", "hold_out folds validation inner shorter"),
     ("12b", "Handling of predictors", "preparation"),
     ("12c", "Model building and tuning", "search stability price choice learners"),
     ("12e", "Measures of performance", "measures comparator intervals objective"),
@@ -37,7 +38,8 @@ _CHECKLIST = (
 def methods(subject: Subject) -> list[Part]:
     said = sentences(subject)
     parts: list[Part] = [Paragraph(_text(subject, said, keys)) for keys in _PARAGRAPHS]
-    return parts + [Paragraph(f"To be stated too: {line}", "caveat") for line in subject.caveats]
+    caveats = map(without_advice, subject.study.data_caveats + subject.study.validation_caveats)
+    return parts + [Paragraph(f"To be stated too: {line}", "caveat") for line in caveats]
 
 
 def checklist(subject: Subject) -> list[Part]:
