@@ -5,6 +5,7 @@ import pytest
 from pcos_automl.data.cohort import read_dataset
 from pcos_automl.data.options import DataOptions
 from pcos_automl.papers.cohort import PaperCohort
+from tests.data.images.conftest import mobilenet, private_cache, scan_folder, torch_extra  # noqa: F401
 
 
 @pytest.fixture
