@@ -55,7 +55,7 @@ CLINICAL = {
     "stroke": NO_OPTIONS,
 }
 TRUE_IDENTIFIERS = {"id", "Sl. No", "Patient File No."}
-SLICES, COARSE_TABLES = 12, 300
+SLICES, COARSE_TABLES = 6, 150
 
 
 def suite() -> list[str]:

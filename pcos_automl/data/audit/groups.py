@@ -26,7 +26,7 @@ _FAMILY_PATTERNS = (
 # Paths of images: a folder for each patient, or names such as P07_2.png.
 _PATH_PATTERNS = (r"^(.+)/[^/]+[.]\w+$", r"^(.*\d)[-_ ][^-_/ ]+[.]\w+$")
 _FEWEST_FAMILIES = 10
-_MOST_VISITS = 8
+MOST_VISITS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +165,7 @@ def identifier_families(table: Table, position: int) -> Families | None:
         if names[:20].str.match(pattern).all() and names.str.match(pattern).all():
             families = names.str.replace(pattern, r"\1", regex=True).nunique()
             if _FEWEST_FAMILIES <= families < 0.9 * len(names):
-                plain = pattern in _PATH_PATTERNS or len(names) <= _MOST_VISITS * families
+                plain = pattern in _PATH_PATTERNS or len(names) <= MOST_VISITS * families
                 return Families(_pattern_codes(table, position, pattern), families, plain)
     return None
 

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from pcos_automl.data.audit.registers import counts_rows, numbers_records, whole_numbers
+from pcos_automl.data.audit.registers import register_kind, whole_numbers
 from pcos_automl.data.infer.parsing import Parsed
 from pcos_automl.data.spelling import compact, words
 from pcos_automl.measures.arrays import Floats
@@ -85,10 +85,8 @@ def _role_of_numbers(name: str, cells: Floats) -> Role | None:
     numbers = whole_numbers(cells)
     if numbers is None:
         return None
-    if counts_rows(numbers):
-        return "index"
+    if kind := register_kind(name, numbers):
+        return kind
     # 1, 1, 1, 2, 2, 3, ...: the visits of numbered patients.
     enough = numbers[0] == 1 and numbers[-1] >= max(20, len(numbers) / 20) and len(numbers) >= 30
-    if enough and np.isin(np.diff(numbers), (0, 1)).all():
-        return "code"
-    return "code" if numbers_records(name, numbers) else None
+    return "code" if enough and np.isin(np.diff(numbers), (0, 1)).all() else None

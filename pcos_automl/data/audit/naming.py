@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pcos_automl.data.audit.agreement import Agreement, agreement_within
-from pcos_automl.data.audit.groups import identifier_codes, identifier_families
+from pcos_automl.data.audit.groups import MOST_VISITS, identifier_codes, identifier_families
 from pcos_automl.data.audit.profiles import Profiles
 from pcos_automl.data.audit.registers import may_number_patients, says_number, whole_numbers
 from pcos_automl.data.dataset import Finding
@@ -60,7 +60,9 @@ def find_namings(
             if not _is_many_valued(reading):
                 continue
             agreement = agreement_within(reading, profiles, labels, name)
-            # A family may be a site, whose patients are somewhat alike.
+            # Many rows that are somewhat alike may be a hospital's or a village's.
+            if _rows_each(reading) > MOST_VISITS and agreement.columns < 0.5:
+                continue
             trusted = known and how != _FAMILIES
             if _names_patients(agreement, typed.get(name), trusted, is_identifier):
                 yield Naming(at, reading, is_identifier, _finding(name, reading, how))
@@ -95,6 +97,11 @@ def _readings(table: Table, position: int, codes: Ints | None) -> Iterator[tuple
     if families := identifier_families(table, position):
         yield families.codes, _FAMILIES
     yield codes, "names the patient"
+
+
+def _rows_each(codes: Ints) -> float:
+    filled = codes[codes >= 0]
+    return float(len(filled) / np.count_nonzero(np.bincount(filled)))
 
 
 def _is_many_valued(codes: Ints) -> bool:

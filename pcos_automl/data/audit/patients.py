@@ -90,8 +90,8 @@ def _similar_rows(*, kept: bool) -> Finding:
         message = f"{fact} Figures are too high unless each group of rows is a different patient."
         return Finding("similar_rows", message, caveat=True, shareable=True)
     message = (
-        f"{fact} Figures would be too high. Name the patients with --group COLUMN, or use the rows "
-        "from before any resampling. If they are all different patients, pass "
-        f"--keep {SIMILAR_ROWS}."
+        f"{fact} Figures would be too high. Name the patients with --group COLUMN. If the file is "
+        f"already resampled, use the original rows, or pass --keep {RESAMPLED}. If every row is "
+        f"another patient, pass --keep {SIMILAR_ROWS}."
     )
     return Finding("similar_rows", message, blocking=True, shareable=True)

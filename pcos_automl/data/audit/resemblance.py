@@ -53,11 +53,12 @@ class Resemblance:
 def find_resemblance(profiles: Profiles, labels: Ints, groups: Ints) -> Resemblance:
     """Join the rows that are one patient's by their values, where that is clear."""
     outcome, columns = _outcome_step(profiles, labels, groups), _column_step(profiles, groups)
-    # Oversampling balances the classes, and a patient's visits are usually typed together.
-    typed_so = 2 * labels.sum() == len(labels) or _come_in_runs(
+    # Less evidence will do beside another sign: oversampling balances the classes, and a patient's
+    # visits are usually typed together.
+    corroborated = 2 * labels.sum() == len(labels) or _come_in_runs(
         labels[_one_row_each(profiles, groups)]
     )
-    leaks = outcome.reaches(_CORROBORATED if typed_so else _STRONG)
+    leaks = outcome.reaches(_CORROBORATED if corroborated else _STRONG)
     if not leaks and not columns.reaches(_STRONG):
         return Resemblance(groups)
     if columns.reaches(_SUGGESTIVE) and len(groups) <= MOST_GROUPED_ROWS:

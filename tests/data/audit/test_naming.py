@@ -81,3 +81,10 @@ def test_patients_found_by_values_must_not_be_at_two_sites(visits, read, stops):
     frame = visits()
     frame = frame.assign(Kayit=NUMBERS[frame.index], Clinic=["A", "A", "B", "B"] * 60)
     assert stops(read(frame, site="Clinic")) == {"patient_at_two_sites"}
+
+
+def test_hospitals_whose_patients_are_somewhat_alike_are_not_patients(patients, read):
+    frame, hospital = patients(600), np.arange(600) % 30
+    frame["a"] += np.random.default_rng(0).normal(0, 8, 30)[hospital].round(1)
+    frame = frame.assign(MRN=range(600), hospital_id=hospital, rural=hospital % 2, big=hospital % 3)
+    assert read(frame).size == "600 rows of 600 patients"
