@@ -45,6 +45,14 @@ STACK = Recipe(
     selector=Step("anova"),
     feature_count=10,
 )
+ADDITIVE = Recipe(
+    (Step("additive"),),
+    outliers=Step("iqr", {"factor": 3.0}),
+    selector=Step("projection", {"retained": 0.985}),
+    feature_count=30,
+    calibration="shrunk",
+    distilled=True,
+)
 LOGISTIC = Recipe((Step("logistic"),), selector=Step("anova"), feature_count=10)
 
 
@@ -76,7 +84,7 @@ def unknown(data):
     dataset = load_dataset(data / "kerala" / "PCOS_data_without_infertility.xlsx", DataOptions())
     counts, y = ["Follicle No. (L)", "Follicle No. (R)"], dataset.labels
     folds = assign_folds(y, dataset.groups, 5, 0)
-    for title, recipe in {"stack": STACK, "logistic": LOGISTIC}.items():
+    for title, recipe in {"additive": ADDITIVE, "stack": STACK}.items():
         found = {}
         for fold in range(5):
             train, test = folds != fold, folds == fold

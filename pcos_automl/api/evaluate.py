@@ -127,5 +127,10 @@ def _marker(
     marker = read_marker(patients.table, name, options, outcome)
     sensitivity = manifest.recipe.threshold.params.get("at_least")
     return compare_marker(
-        marker.column.name, marker.values, found.predictions, found.groups, sensitivity
+        marker.column.name,
+        marker.values,
+        found.predictions,
+        found.groups,
+        sensitivity,
+        answers=marker.column.categories,
     )

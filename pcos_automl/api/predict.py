@@ -48,7 +48,7 @@ def predict_risks(
     """
     folder, writer = Path(model), Writer("predict", force)
     path = None if output is None else Path(output)
-    if path and isinstance(data, str | Path) and path.resolve() == Path(data).resolve():
+    if path and isinstance(data, str | Path) and _is_same_file(path, Path(data)):
         raise OptionError(f"-o would overwrite the patients' file {data}. Name another.")
     writer.check(path, TABLE_SUFFIXES)
     loaded, ranges = load_model(folder), None
@@ -68,3 +68,7 @@ def predict_risks(
         writer.write_table(table, path)
     findings = unknown_findings(loaded, patients.values, assessed.withheld)
     return PatientRisks(table, (*patients.findings, *findings), loaded.manifest.caveats)
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)

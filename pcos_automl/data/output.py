@@ -143,43 +143,6 @@ def print_table(frame: pd.DataFrame) -> None:
     defused(frame).to_csv(sys.stdout, index=False, lineterminator="\n")
 
 
-def require_table_path(path: Path | None) -> None:
-    """Refuse a path that `write_table` could not write, so that no work is done in vain."""
-    if path is None:
-        return
-    if path.suffix.lower() not in (*_SEPARATORS, ".xlsx") or path.is_dir():
-        raise OptionError(f"Cannot write {path}: name a .csv, .tsv or .xlsx file.")
-    if not path.parent.is_dir():
-        raise OptionError(f"Cannot write {path}: the folder {path.parent} does not exist.")
-
-
-def write_table(frame: pd.DataFrame, path: Path | None) -> None:
-    """Write CSV, TSV or xlsx as the suffix says; with no path, CSV to standard output."""
-    require_table_path(path)
-    if path is None:
-        defused(frame).to_csv(sys.stdout, index=False, lineterminator="\n")
-        return
-    suffix = path.suffix.lower()
-    with replacing(path) as draft:
-        if suffix == ".xlsx":
-            draft.write_bytes(_workbook(frame))
-        else:
-            defused(frame).to_csv(draft, sep=_SEPARATORS[suffix], index=False, encoding="utf-8")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` only if all goes well."""
-    # A temporary file is readable by its owner only, and keeps that mode when it is renamed.
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as file:
-        draft = Path(file.name)
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def _defuse(cells: "pd.Series[str]") -> "pd.Series[str]":
     text = pa.array(cells.astype("str"))
     marked = pc.replace_substring_regex(text, _FORMULA, r"\1'\2")

@@ -6,6 +6,7 @@ import numpy as np
 
 from pcos_automl.data.dataset import Finding
 from pcos_automl.data.schema import Column
+from pcos_automl.data.wording import quoted
 from pcos_automl.measures.arrays import Floats, Mask
 
 Profile = dict[str, tuple[float, float]]
@@ -42,6 +43,6 @@ def shifted_columns(
             if abs(new_mean - mean) > max(_SHIFT_SIZE, chance) * spread + 1e-9:
                 changes.append(f"{aspect} {new_mean:.3g}, against {mean:.3g} in training")
         if changes:
-            message = f"{column.name!r} has shifted: {'; '.join(changes)}."
+            message = f"{quoted(column.name)} has shifted: {'; '.join(changes)}."
             findings.append(Finding("shift", message, column=column.name, shareable=True))
     return findings

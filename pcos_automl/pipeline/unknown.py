@@ -43,7 +43,7 @@ class Assessor:
 
     def assess(self, X: Floats) -> Assessment:
         risks, variances = self._moments(X)
-        withheld = np.isnan(X).all(axis=1)
+        withheld = np.asarray(np.isnan(X).all(axis=1))
         if variances.any():
             absolute, relative = self.limits
             withheld |= variances > np.maximum(absolute, relative * risks * (1 - risks))
@@ -78,7 +78,7 @@ class Assessor:
 
     def most_needed(self, X: Floats) -> Ints:
         """For rows with an empty cell: the column that would do most to settle each one's risk."""
-        return self.priority[np.isnan(X)[:, self.priority].argmax(axis=1)]
+        return self.priority.take(np.isnan(X)[:, self.priority].argmax(axis=1))
 
     def _moments(self, X: Floats) -> tuple[Floats, Floats]:
         unknown = self.mixture.unknown(X)

@@ -181,7 +181,7 @@ def _memberships(bins: Ints, totals: Floats, measured: Mask, count: int) -> Floa
     cells = (bins[:, :, None] == np.arange(size)).reshape(len(bins), -1).astype(float)
     scores = np.where(bins < 0, np.median(bins, axis=0), bins)
     scores = (scores - scores.mean(axis=0)) / np.maximum(scores.std(axis=0), 1e-9)
-    members = np.zeros((len(bins), count))
+    members: Floats = np.zeros((len(bins), count))
     for at, rows in enumerate(split_evenly(scores, np.arange(len(bins)), count)):
         members[rows, at] = 1
     for _ in range(_ROUNDS if count > 1 else 0):

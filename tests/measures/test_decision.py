@@ -10,7 +10,7 @@ def test_a_threshold_reaches_its_sensitivity_on_new_cases(cases, target):
     rng, labels = np.random.default_rng(0), np.repeat([1, 0], [cases, 300])
     # Cases' risks are uniform, so a threshold t finds 1 - t of new ones.
     found = [1 - choose_threshold(rng.random(len(labels)), labels, target) for _ in range(1000)]
-    assert target - 0.003 < np.mean(found) < target + 1.2 / cases
+    assert target < np.mean(found) < target + 1.6 / cases
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from pcos_automl.measures.arrays import Floats, Ints
 
 # With fewer, a search fits its few cases so closely that new ones fall below their risks.
 FEWEST_CASES = 20
+# A search chose its recipe on the same risks, so the lowest of them are a little too high.
+_SPARE_CASES = 0.5
 _TABULATED = (0.01, 0.25, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.97, 0.98, 0.99, 1.0)
 
 
@@ -34,7 +36,7 @@ def _cases_to_find(sensitivity: float, cases: float) -> int:
 
     So a cut that finds k of them finds k / (n + 1) of new ones on average, and not k / n.
     """
-    return math.ceil(round(sensitivity * (cases + 1), 9))
+    return math.ceil(round(sensitivity * (cases + 1) + _SPARE_CASES, 9))
 
 
 def cases_needed(sensitivity: float) -> int:
