@@ -12,7 +12,7 @@ from pcos_automl.errors import DataError
 from pcos_automl.measures.arrays import Floats
 
 # A day and a month in either order, then the year.
-_YEAR_LAST = r"^(\d\d?)\s*([-/. ])\s*(\d\d?)\s*[-/. ]\s*(?:\d\d|\d{4})(?!\d)"
+_YEAR_LAST = r"^(\d\d?)\s*([-/. ])\s*(\d\d?)\s*[-/. ]\s*(\d\d|\d{4})(?!\d)"
 _SERIAL = r"\d{5}(\.\d+)?"
 _EXCEL_EPOCH = pd.Timestamp("1899-12-30")
 # Spellings that pandas' general parser would misread, each with its format.
@@ -60,6 +60,8 @@ def _times(cells: "pd.Series[str]", column: str) -> "pd.Series[float]":
     if numbers.notna().all():
         return numbers
     parts = cells.str.extract(_YEAR_LAST).dropna()
+    if parts[3].astype(int).between(pd.Timestamp.now().year % 100 + 2, 31).any():
+        raise DataError(f"--date {column} seems to have a two-digit year first. {_REMEDY}")
     day_first, month_first = (parts[0].astype(int) > 12).any(), (parts[2].astype(int) > 12).any()
     if day_first and month_first:
         raise DataError(

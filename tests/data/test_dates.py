@@ -41,6 +41,7 @@ def test_numbers_and_months_are_taken_in_their_order():
     ("cells", "cause"),
     [
         (["01/02/2020", "02/01/2020"], "day or the month first"),
+        (["19-03-04", "19-05-31"], "year first"),
         (["13/02/2020", "02/13/2020"], "in some cells"),
         (["2020-01-01", "soon", "2020-02-01"], '"soon" in row 1'),
         (["2020-01-01", "31/02/2020"], '"31/02/2020"'),

@@ -8,16 +8,8 @@ import json
 import tempfile
 from pathlib import Path
 
-from pcos_automl import DataOptions, demo_frame
-from pcos_automl.data.demo import demo_dataset
-from pcos_automl.model.export import save_model
-from pcos_automl.search.settings import Goal, Resources, Settings
-from pcos_automl.space.definition import load_space
-from pcos_automl.study.database import Database
-from pcos_automl.study.export import fit_trial
-from pcos_automl.study.run import run_study
+from pcos_automl import PipelineSearch, demo_frame, load_model
 from pcos_automl.study.store import FORMAT
-from pcos_automl.study.study import begin_study
 
 FEW = {"n_estimators": 10}
 SPACE = {
@@ -33,18 +25,14 @@ SPACE = {
 if __name__ == "__main__":
     folder = Path(__file__).parent / str(FORMAT)
     folder.mkdir()
-    dataset, goal = demo_dataset(100), Goal(3)
+    cohort = demo_frame(100)
+    cohort.to_csv(folder / "cohort.csv", index=False)
+    cohort[:8].to_csv(folder / "patients.csv", index=False)
     with tempfile.TemporaryDirectory() as scratch:
-        path, settings = Path(scratch, "studies.db"), Settings(load_space(SPACE), max_features=6)
-        study = begin_study(
-            Database(path, create=True), "demo", dataset, settings, goal, DataOptions()
-        )
-        study, _ = run_study(study, goal, Resources())
-        model, summary = fit_trial(study, study.trial(0)), study.summary()
+        path = Path(scratch, "studies.db")
+        search = PipelineSearch(3, space=SPACE, max_features=6, storage=path, study="demo")
+        search.fit(folder / "cohort.csv").export(folder / "model")
         (folder / "studies.db.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
-    save_model(model, dataset, folder / "model")
-    patients = demo_frame(100)[:8]
-    patients.to_csv(folder / "patients.csv", index=False)
-    del summary["storage"]
-    expected = {"summary": summary, "risks": model.pipeline.predict_proba(patients)[:, 1].tolist()}
-    (folder / "expected.json").write_text(json.dumps(expected))
+    summary = {key: value for key, value in search.summary_.items() if key != "storage"}
+    risks = load_model(folder / "model").pipeline.predict_proba(cohort[:8])[:, 1]
+    (folder / "expected.json").write_text(json.dumps({"summary": summary, "risks": risks.tolist()}))
