@@ -13,6 +13,7 @@ from pcos_automl.measures.arrays import Floats
 
 # A day and a month in either order, then the year.
 _YEAR_LAST = r"^(\d\d?)\s*([-/. ])\s*(\d\d?)\s*[-/. ]\s*(\d\d|\d{4})(?!\d)"
+_FULL_YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b"
 _SERIAL = r"\d{5}(\.\d+)?"
 _EXCEL_EPOCH = pd.Timestamp("1899-12-30")
 # Spellings that pandas' general parser would misread, each with its format.
@@ -89,6 +90,10 @@ def _seconds(cells: "pd.Series[str]", *, day_first: bool) -> "pd.Series[float]":
         known = dates.dt.tz_localize(None).where(dates.dt.year >= _EXCEL_EPOCH.year)
         return (known - _EXCEL_EPOCH).dt.total_seconds()
 
+    # pandas reads a date that begins with its year much faster.
+    cells = cells.str.replace(
+        _FULL_YEAR_LAST, r"\3-\2-\1" if day_first else r"\3-\1-\2", regex=True
+    )
     serial, year_last = cells.str.fullmatch(_SERIAL), cells.str.match(_YEAR_LAST)
     parts = [cells[serial].astype(float) * 86_400, read(cells[year_last], "mixed", day_first)]
     rest = cells[~serial & ~year_last]

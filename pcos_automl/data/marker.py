@@ -1,9 +1,9 @@
 """The existing score or marker that `--baseline` names."""
 
-from pcos_automl.data.infer.encoding import is_yes_no
 from pcos_automl.data.infer.kinds import Typed, infer_kind
 from pcos_automl.data.infer.known import known_facts
 from pcos_automl.data.infer.parsing import missing_codes, parse
+from pcos_automl.data.infer.readings import is_yes_no
 from pcos_automl.data.options import DataOptions
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.schema import Column

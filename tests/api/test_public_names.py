@@ -28,6 +28,7 @@ def test_every_public_name_loads():
 def test_a_type_checker_knows_the_public_names(tmp_path):
     pytest.importorskip("mypy")
     program = "from pcos_automl import nogueira_stability\nreveal_type(nogueira_stability)"
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "-c", program]
+    (tmp_path / "program.py").write_text(program)
+    command = [sys.executable, "-m", "mypy", tmp_path / "program.py"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert "-> float" in done.stdout.replace("builtins.", "")

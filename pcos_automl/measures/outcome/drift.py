@@ -96,7 +96,7 @@ def check_drift(
     influence = np.bincount(patient, _auc_influence(predictions)).astype(float)
     tests = {"roc_auc": _scan(influence, cuts, outcome)}
     if dates is not None:
-        residuals = np.bincount(patient, predictions.labels - predictions.risks)
+        residuals = np.bincount(patient, predictions.labels - predictions.risks).astype(float)
         tests["calibration_intercept"] = _scan(residuals, cuts, np.zeros_like(outcome))
     p_values = {name: min(1.0, p_value * len(tests)) for name, (p_value, _) in tests.items()}
     for name in sorted(tests, key=p_values.__getitem__):
