@@ -8,7 +8,7 @@ from rich import progress as bars
 
 from pcos_automl.cli.output import err, out, table
 from pcos_automl.papers.replication import Replication
-from pcos_automl.papers.tables import Listing, PaperTable
+from pcos_automl.papers.tables import OtherTable, PaperTable
 from pcos_automl.papers.workers import OnProgress
 
 _SECONDS_BETWEEN_LINES = 10
@@ -35,13 +35,13 @@ def counting(title: str) -> Iterator[OnProgress]:
 
 
 def show_findings(
-    tables: Sequence[PaperTable | Listing],
+    tables: Sequence[PaperTable | OtherTable],
     sentences: Sequence[str],
     protocols: Sequence[str] = (),
 ) -> None:
     """Print each table's first measure, then the sentences. The files hold the other measures."""
     for found in tables:
-        if isinstance(found, Listing) and found.long:
+        if isinstance(found, OtherTable) and found.long:
             continue
         title, headers, rows = found.sections(protocols)[0]
         out.print(title)

@@ -24,11 +24,11 @@ def _step(value: Any) -> Any:
 Named = Annotated[Step, BeforeValidator(_step)]
 
 
-class _Strict(BaseModel):
+class _Stated(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Selection(_Strict):
+class Selection(_Stated):
     """Which columns an experiment keeps.
 
     The best `count`; or those that every member of an ensemble ranks within `threshold`; or, with
@@ -45,7 +45,7 @@ class Selection(_Strict):
         return SELECTORS[self.selector.name].title + size + within
 
 
-class Experiment(_Strict):
+class Experiment(_Stated):
     """One preparation, split and selection, on which several models are tried.
 
     Attributes
@@ -69,21 +69,21 @@ class Experiment(_Strict):
     published: dict[str, list[float | None]]
 
 
-class Stacking(_Strict):
+class Stacking(_Stated):
     """A stack's base: the `best` of the `learners` by cross-validated accuracy, by default all."""
 
     learners: tuple[str, ...] = ()
     best: int | None = None
 
 
-class Tuning(_Strict):
+class Tuning(_Stated):
     """The learners that TPE tunes, within the settings of the paper's search space."""
 
     learners: tuple[str, ...] = ()
     trials: int = 0
 
 
-class Training(_Strict):
+class Training(_Stated):
     """How models are fitted. The inner folds serve both the tuning and the stack."""
 
     inner_folds: int = 5
@@ -91,13 +91,13 @@ class Training(_Strict):
     tuning: Tuning = Tuning()
 
 
-class Headline(_Strict):
+class HeadlineRow(_Stated):
     table: str
     selection: Selection
     model: str
 
 
-class PublishedStability(_Strict):
+class PublishedStability(_Stated):
     """The ensembles whose stability the paper gives, and by selector its percentages and sizes."""
 
     ensembles: tuple[Named, ...]
@@ -107,7 +107,7 @@ class PublishedStability(_Strict):
     kept: dict[str, list[int]]
 
 
-class Paper(_Strict):
+class Paper(_Stated):
     """What all papers state.
 
     Attributes
@@ -154,7 +154,7 @@ class TabularPaper(Paper):
     width: int
     drop: tuple[str, ...] = ()
     training: Training = Training()
-    headline: Headline
+    headline: HeadlineRow
     analyses: tuple[str, ...] = ()
     experiments: tuple[Experiment, ...]
     stability: PublishedStability | None = None

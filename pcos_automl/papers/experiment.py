@@ -14,7 +14,7 @@ from pcos_automl.papers.cohort import PaperCohort
 from pcos_automl.papers.definition import Selection, Training, meta_learner
 from pcos_automl.papers.protocol import Split, TooFewRows, labels_after, split_rows
 from pcos_automl.papers.scores import AT_HALF, Scored
-from pcos_automl.papers.tasks import FitPart, Part, Ranking, rank
+from pcos_automl.papers.tasks import ColumnRanks, FitAndScore, TrainTest, rank
 from pcos_automl.pipeline.recipe import PROJECTION, Recipe
 from pcos_automl.pipeline.tasks import Combine, pack
 from pcos_automl.search.proposals import quiet_optuna
@@ -92,18 +92,18 @@ class Method:
                 study.tell(trial, _accuracy(scores, split))
         return Step(name, study.best_params)
 
-    def _fit(self, parts: Sequence[Part], learners: Sequence[Step]) -> Work[list[Floats]]:
+    def _fit(self, parts: Sequence[TrainTest], learners: Sequence[Step]) -> Work[list[Floats]]:
         """For each learner, its scores of one part's test rows after another's."""
         count, tasks = self.selection.count, []
         projects = self.selection.selector.name == PROJECTION
         components = self.cohort.count(count) if projects and count else None
         for part in parts:
             kept, _ = yield from self._select(part)
-            tasks += [FitPart(part, pack(kept), components, learner) for learner in learners]
+            tasks += [FitAndScore(part, pack(kept), components, learner) for learner in learners]
         scores = yield tasks
         return [np.concatenate(scores[at :: len(learners)]) for at in range(len(learners))]
 
-    def _select(self, part: Part) -> Work[tuple[Mask, Ranking | None]]:
+    def _select(self, part: TrainTest) -> Work[tuple[Mask, ColumnRanks | None]]:
         cohort, selection = self.cohort, self.selection
         yield from labels_after(part.prepared)
         if selection.selector.name in (NONE.name, PROJECTION):

@@ -10,12 +10,12 @@ from pcos_automl.engine.tasks import Work
 from pcos_automl.measures.arrays import Ints, Mask
 from pcos_automl.measures.folds import assign_folds
 from pcos_automl.papers.cohort import PaperCohort
-from pcos_automl.papers.tasks import Part, PreparedRows
+from pcos_automl.papers.tasks import PreparedRows, TrainTest
 from pcos_automl.pipeline.tasks import pack, unpack
 
 TENTHS = 10
 AS_PUBLISHED, LEAK_FREE = "as_published", "leak_free"
-# Their titles, in the order of a `Row`'s columns.
+# Their titles, in the order of a `PaperRow`'s columns.
 PROTOCOLS = {AS_PUBLISHED: "as published (leaky)", LEAK_FREE: "leak-free"}
 
 
@@ -27,11 +27,11 @@ class TooFewRows(Exception):
 class Split:
     """Rows held out from the rest, and folds of the rest."""
 
-    outer: Part
-    inner: list[Part]
+    outer: TrainTest
+    inner: list[TrainTest]
     labels: Ints
 
-    def truth(self, part: Part) -> Ints:
+    def truth(self, part: TrainTest) -> Ints:
         return self.labels[unpack(part.test)]
 
 
@@ -61,10 +61,10 @@ def split_rows(
         labels = yield from labels_after(whole, TENTHS)
         groups = np.arange(len(labels))
 
-    def part(train: Mask, test: Mask) -> Part:
+    def part(train: Mask, test: Mask) -> TrainTest:
         if protocol == AS_PUBLISHED:
-            return Part(whole, pack(test), leaky_train=pack(train))
-        return Part(PreparedRows.of(np.flatnonzero(train), steps, seed), pack(test))
+            return TrainTest(whole, pack(test), leaky_train=pack(train))
+        return TrainTest(PreparedRows.of(np.flatnonzero(train), steps, seed), pack(test))
 
     rest = ~np.isin(assign_folds(labels, groups, TENTHS, seed), tenths)
     folds = np.full(len(labels), -1)

@@ -10,7 +10,7 @@ from pcos_automl.papers.definition import Paper
 from pcos_automl.papers.folder import markdown_list, markdown_section, write_findings
 from pcos_automl.papers.protocol import PROTOCOLS
 from pcos_automl.papers.scores import ACCURACY
-from pcos_automl.papers.tables import Findings, Listing, PaperTable, Row
+from pcos_automl.papers.tables import Findings, OtherTable, PaperRow, PaperTable
 
 
 def protocol_headings(paper: Paper) -> tuple[str, str]:
@@ -25,7 +25,7 @@ class Replication:
 
     paper: Paper
     data: str
-    headline: Row
+    headline: PaperRow
     findings: Findings
     caveats: Sequence[str]
 
@@ -65,7 +65,7 @@ class Replication:
             "listings": {
                 table.name: table.frame.to_dict("records")
                 for table in tables
-                if isinstance(table, Listing)
+                if isinstance(table, OtherTable)
             },
             "protocols": dict(zip(PROTOCOLS, self.protocols, strict=True)),
             "notes": [*self.warnings, *self.findings.notes],

@@ -12,7 +12,7 @@ from pcos_automl.papers.definition import Paper
 from pcos_automl.papers.protocol import PROTOCOLS
 from pcos_automl.papers.replication import Replication, protocol_headings
 from pcos_automl.papers.scores import ACCURACY, Scored
-from pcos_automl.papers.tables import Findings, PaperTable, Row
+from pcos_automl.papers.tables import Findings, PaperRow, PaperTable
 from pcos_automl.papers.workers import OnProgress, Workers, open_workers
 from pcos_automl.report.canvas import Chart
 
@@ -96,12 +96,12 @@ def replicate(
     return Replication(paper, design.dataset.name, row, findings, design.dataset.caveats)
 
 
-def _row(paper: Paper, entry: Entry, metric: str) -> Row:
+def _row(paper: Paper, entry: Entry, metric: str) -> PaperRow:
     leaky, safe = (
         tuple(scored.measure(metric, paper.average) for scored in entry.scored[protocol])
         for protocol in PROTOCOLS
     )
-    return Row(entry.labels, entry.published.get(metric), leaky, safe, metric)
+    return PaperRow(entry.labels, entry.published.get(metric), leaky, safe, metric)
 
 
 def _model_charts(design: PaperDesign) -> list[Chart]:
@@ -118,7 +118,7 @@ def _model_charts(design: PaperDesign) -> list[Chart]:
     ]
 
 
-def _reached(headline: Row) -> list[str]:
+def _reached(headline: PaperRow) -> list[str]:
     published = headline.published
     if published is None or not (headline.as_published or headline.leak_free):
         return []

@@ -13,7 +13,7 @@ from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.folds import assign_folds
 from pcos_automl.measures.stability import Form, jensen_shannon_stability, nogueira_stability
 from pcos_automl.papers.cohort import PaperCohort
-from pcos_automl.papers.tasks import PreparedRows, Ranking, rank
+from pcos_automl.papers.tasks import ColumnRanks, PreparedRows, rank
 from pcos_automl.papers.workers import Workers
 
 FORMS: tuple[Form, ...] = ("full", "partial", "set")
@@ -76,7 +76,7 @@ class StabilityDesign:
         if self.runs < 2 or self.repeats < 1 or self.seed < 0:
             raise OptionError("--runs must be at least 2, --repeats 1, and --seed 0.")
 
-    def kept(self, ranking: Ranking, count: int) -> Mask:
+    def kept(self, ranking: ColumnRanks, count: int) -> Mask:
         return ranking.within(count) if self.intersect else ranking.ranks <= count
 
 
@@ -121,7 +121,9 @@ def measure_stability(
         for seed in range(design.seed, design.seed + design.repeats)
         for rows in SAMPLES[design.over](cohort.labels, cohort.groups, design.runs, seed)
     ]
-    works: list[Work[Ranking]] = [rank(rows, step) for rows in samples for step in design.selectors]
+    works: list[Work[ColumnRanks]] = [
+        rank(rows, step) for rows in samples for step in design.selectors
+    ]
     rankings, agreements = workers.gather(works), []
     shape = design.repeats, design.runs, -1
     for at, step in enumerate(design.selectors):

@@ -14,7 +14,7 @@ from pcos_automl.model.markdown import markdown_text
 from pcos_automl.papers.charts import line_style, panel_chart
 from pcos_automl.papers.folder import markdown_list, write_findings
 from pcos_automl.papers.stability import FORMS, SelectorAgreement, StabilityDesign
-from pcos_automl.papers.tables import Findings, Listing, summary_columns
+from pcos_automl.papers.tables import Findings, OtherTable, summary_columns
 from pcos_automl.report.canvas import Chart
 
 # The measure that each panel shows.
@@ -41,7 +41,7 @@ class SelectorStability:
     data: str
     caveats: Sequence[str]
 
-    def table(self, name: str = "stability") -> Listing:
+    def table(self, name: str = "stability") -> OtherTable:
         """Each measure's mean over the repeats. The file has their range too."""
         design, records = self.design, []
         for found in self.agreements:
@@ -54,7 +54,9 @@ class SelectorStability:
         seeds = counted(design.repeats, "seed")
         title = f"Stability over {design.runs} {design.over}, mean of {seeds}"
         note = _NOTE if (design.over, design.runs) == ("folds", 2) else _NOTE + _SHARED_ROWS
-        return Listing(name, title, frame, note, hidden if design.intersect else [*hidden, "kept"])
+        return OtherTable(
+            name, title, frame, note, hidden if design.intersect else [*hidden, "kept"]
+        )
 
     def chart(self, name: str = "stability") -> Chart:
         """A panel for each measure, with a line for each selector."""
@@ -97,7 +99,7 @@ class SelectorStability:
     def _size(self) -> str:
         return "threshold" if self.design.intersect else "features"
 
-    def _frequencies(self, count: int, *, long: bool) -> Listing:
+    def _frequencies(self, count: int, *, long: bool) -> OtherTable:
         """The share of all runs that kept each feature, for those that some selector ever kept."""
         shares = pd.DataFrame(
             {found.selector: found.frequency for found in self.agreements if found.count == count},
@@ -106,4 +108,4 @@ class SelectorStability:
         overall = shares.mean(axis=1).sort_values(ascending=False, kind="stable")
         frame = shares.loc[overall.index[overall > 0]].reset_index()
         title = f"How often each feature is kept at {count}"
-        return Listing(f"frequency-{count}", title, frame, long=long)
+        return OtherTable(f"frequency-{count}", title, frame, long=long)

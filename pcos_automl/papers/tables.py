@@ -29,7 +29,7 @@ def summary_columns(name: str, values: Sequence[float]) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Row:
+class PaperRow:
     """One figure of a paper, and ours for each seed under both protocols, as shares."""
 
     labels: Mapping[str, str]
@@ -65,7 +65,7 @@ class PaperTable:
 
     name: str
     title: str
-    rows: Sequence[Row]
+    rows: Sequence[PaperRow]
     note: str = ""
 
     def to_frame(self, protocols: Sequence[str]) -> pd.DataFrame:
@@ -86,7 +86,7 @@ class PaperTable:
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class OtherTable:
     """A table of any other shape.
 
     Only its CSV file has the `file_only` columns. A `long` table is not printed in the terminal.
@@ -110,7 +110,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Findings:
-    tables: Sequence[PaperTable | Listing] = ()
+    tables: Sequence[PaperTable | OtherTable] = ()
     charts: Sequence[Chart] = ()
     notes: Sequence[str] = ()
 

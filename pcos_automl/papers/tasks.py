@@ -71,7 +71,7 @@ def _prepare(rows: PreparedRows, cohort: PaperCohort) -> tuple[Floats, Ints, lis
 
 
 @dataclass(frozen=True)
-class Part:
+class TrainTest:
     """Rows to train on and rows to score. Columns are ranked on all of `prepared`.
 
     Leak-free, all of `prepared` is trained on and `test` is of the cohort's other rows. As
@@ -94,7 +94,7 @@ class Part:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class ColumnRanks:
     """For each column: its rank from 1, its score, and its worst rank in an ensemble's members."""
 
     ranks: Ints
@@ -124,28 +124,28 @@ class RankPrepared:
     def batch(self) -> Hashable:
         return self.prepared
 
-    def run(self, bench: PaperCohort, shared: dict[str, Any]) -> Ranking:
+    def run(self, bench: PaperCohort, shared: dict[str, Any]) -> ColumnRanks:
         X, y, _ = _prepare(self.prepared, bench)
         selector = SELECTORS[self.selector.name].build(self.selector.params, self.prepared.seed)
         selector.fit(X, y, bench.levels, **({"orders": self.orders} if self.orders else {}))
         worst = ranks_of(self.orders).max(axis=0) if self.orders else selector.ranking_
-        return Ranking(selector.ranking_, selector.scores_, worst)
+        return ColumnRanks(selector.ranking_, selector.scores_, worst)
 
 
-def rank(prepared: PreparedRows, selector: Step) -> Work[Ranking]:
+def rank(prepared: PreparedRows, selector: Step) -> Work[ColumnRanks]:
     members = yield [RankPrepared(prepared, step) for step in member_steps(selector)]
     orders = tuple(tuple(np.argsort(member.ranks).tolist()) for member in members)
-    found: list[Ranking] = yield [RankPrepared(prepared, selector, orders)]
+    found: list[ColumnRanks] = yield [RankPrepared(prepared, selector, orders)]
     return found[0]
 
 
 @dataclass(frozen=True)
-class FitPart:
+class FitAndScore:
     """Fit a learner on some columns, or their principal `components`, and score the test rows."""
 
     cached: ClassVar[bool] = True
 
-    part: Part
+    part: TrainTest
     columns: bytes
     components: int | None
     learner: Step

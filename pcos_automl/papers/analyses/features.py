@@ -11,7 +11,7 @@ from pcos_automl.papers.protocol import PROTOCOLS
 from pcos_automl.papers.scores import Scored
 from pcos_automl.papers.stability import SAMPLES, StabilityDesign, measure_stability, with_members
 from pcos_automl.papers.stability_tables import SelectorStability
-from pcos_automl.papers.tables import Findings, Listing, summary
+from pcos_automl.papers.tables import Findings, OtherTable, summary
 from pcos_automl.papers.tabular import TabularDesign
 from pcos_automl.papers.workers import Workers
 
@@ -40,7 +40,9 @@ def selector_scores(design: TabularDesign, workers: Workers) -> Findings:
         return Findings()
     frame = pd.DataFrame(records, columns=["protocol", "selector", "feature", "score"])
     note = "An RFE score is the number of features that were eliminated before this one."
-    table = Listing("selector-scores", "The selectors' scores, first seed", frame, note, long=True)
+    table = OtherTable(
+        "selector-scores", "The selectors' scores, first seed", frame, note, long=True
+    )
     return Findings([table], [bar_chart(table.name, table.title, panels)])
 
 
@@ -70,8 +72,8 @@ def feature_lists(design: TabularDesign, workers: Workers) -> Findings:
     note = "A star marks a feature that the paper's list lacks."
     return Findings(
         [
-            Listing("lists", "The kept features, first seed", ranked, note),
-            Listing("overlap", "Features shared with the paper's lists", overlap),
+            OtherTable("lists", "The kept features, first seed", ranked, note),
+            OtherTable("overlap", "Features shared with the paper's lists", overlap),
         ]
     )
 

@@ -12,7 +12,7 @@ from pcos_automl.measures.arrays import Floats
 from pcos_automl.papers.definition import model_title
 from pcos_automl.papers.protocol import PROTOCOLS, TENTHS
 from pcos_automl.papers.scores import ACCURACY
-from pcos_automl.papers.tables import Findings, PaperTable, Row
+from pcos_automl.papers.tables import Findings, PaperRow, PaperTable
 from pcos_automl.papers.tabular import TabularDesign
 from pcos_automl.papers.workers import Workers
 
@@ -57,7 +57,7 @@ def paired_tests(design: TabularDesign, workers: Workers) -> Findings:
             for key in PROTOCOLS
         )
         labels = {"model": model_title(models[a]), "against": model_title(models[b])}
-        rows.append(Row(labels, None, leaky, safe, metric))
+        rows.append(PaperRow(labels, None, leaky, safe, metric))
     title = f"Paired t-tests over ten folds, {method.selection.describe()}"
     note = "The corrected test allows for the folds' overlapping training rows."
     return Findings([PaperTable("t-tests", title, rows, note)])

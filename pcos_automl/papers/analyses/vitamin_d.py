@@ -6,7 +6,7 @@ from scipy.stats import fisher_exact
 
 from pcos_automl.data.infer.known import known_name
 from pcos_automl.data.wording import quoted
-from pcos_automl.papers.tables import Findings, Listing
+from pcos_automl.papers.tables import Findings, OtherTable
 from pcos_automl.papers.tabular import TabularDesign
 from pcos_automl.papers.workers import Workers
 
@@ -36,4 +36,4 @@ def vitamin_d(design: TabularDesign, workers: Workers) -> Findings:
         "negative patients, each by their first measured row; p is Fisher's exact test. The paper "
         f"has {design.paper.facts['low_vitamin_d']:g}% of its positives deficient or insufficient."
     )
-    return Findings([Listing("vitamin-d", "Vitamin D3 by outcome", frame, note)])
+    return Findings([OtherTable("vitamin-d", "Vitamin D3 by outcome", frame, note)])

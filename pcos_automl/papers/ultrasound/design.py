@@ -17,7 +17,7 @@ from pcos_automl.papers.definition import UltrasoundPaper
 from pcos_automl.papers.protocol import PROTOCOLS
 from pcos_automl.papers.runner import Entry
 from pcos_automl.papers.scores import Scored
-from pcos_automl.papers.tables import Findings, Listing, summary
+from pcos_automl.papers.tables import Findings, OtherTable, summary
 from pcos_automl.papers.ultrasound.classical import pixel_squares
 from pcos_automl.papers.ultrasound.techniques import (
     CNN,
@@ -103,7 +103,7 @@ class UltrasoundDesign:
         ]
         note = "Ours are on one thread or a GPU, and leave out the backbone, whose maps are cached."
         title, frame = "Seconds to train and predict", pd.DataFrame(records)
-        times = Listing("seconds", title, frame, note, long=True)
+        times = OtherTable("seconds", title, frame, note, long=True)
         return Findings([times], notes=list(self._skipped.values()))
 
     def _run(self, technique: Technique) -> Work[dict[Entry, Scored]]:

@@ -40,20 +40,26 @@ class Mirror:
         ]
 
     def update(self, trials: Sequence[Trial], times: Times) -> None:
-        notes = None
-        if self._written is None or self._written != self._count():
+        if not self._append(trials, times):
             notes = self._reconcile(trials, times)
+            self._append(trials, times)
+            if notes:
+                notes.save(self.view, self.storage)
+
+    def _append(self, trials: Sequence[Trial], times: Times) -> bool:
+        """Add the trials that the view lacks, unless it is not as we left it."""
+        if self._written is None:
+            return False
         new = [
             optuna_trial(trial, self._grid, self._study.settings, *times.get(at, (None, None)))
-            for at, trial in enumerate(trials[self._written :], self._written or 0)
+            for at, trial in enumerate(trials[self._written :], self._written)
         ]
         if self._tables:
-            self._tables.insert(self._study.name, new)
-        else:
+            intact = self._tables.append(self._study.name, self._written, new)
+        elif intact := self._count() == self._written:
             self.view.add_trials(new)
-        self._written = len(trials)
-        if notes:
-            notes.save(self.view, self.storage)
+        self._written = len(trials) if intact else None
+        return intact
 
     def _count(self) -> int | None:
         """How many trials the view has; None if it was deleted or renamed in the dashboard."""

@@ -34,7 +34,7 @@ def publish(study: Study, storage: BaseStorage) -> None:
     view = optuna.Study(study.name, storage)
     searching = view.user_attrs.get(STATUS) == SEARCHING
     if searching or not study.counts()["complete"]:
-        _rewrite(view, [*_opening(study), _SEARCHING])
+        withdraw(study, storage)
     else:
         _rewrite(view, [*_opening(study), *_result(study)])
         _mark(view, storage, study.chosen().number)
@@ -94,15 +94,18 @@ def _mark(view: optuna.Study, storage: BaseStorage, number: int | None) -> None:
     """Move the mark to this trial. A finished trial's attributes are fixed, but not its note."""
     from optuna_dashboard import get_note, save_note
 
+    def unmarked(trial: optuna.Trial) -> str:
+        return str(get_note(trial)).replace(_MARK, "").strip()
+
     marked = view.user_attrs.get(SELECTED)
     if marked == number:
         return
     if marked is not None:
         trial = _trial(view, storage, marked)
-        save_note(trial, get_note(trial).replace(_MARK, "").strip())
+        save_note(trial, unmarked(trial))
     if number is not None:
         trial = _trial(view, storage, number)
-        save_note(trial, f"{_MARK}\n\n{get_note(trial)}")
+        save_note(trial, f"{_MARK}\n\n{unmarked(trial)}")
     view.set_user_attr(SELECTED, number)
 
 

@@ -32,14 +32,19 @@ class OptunaTables:
             tables.reflect(connection, only=details)
         self._database, self._tables = database, tables.tables
 
-    def insert(self, study: str, trials: Sequence[FrozenTrial]) -> None:
-        """Add trials, with their own numbers, in one transaction."""
-        studies = self._tables["studies"]
+    def append(self, study: str, count: int, trials: Sequence[FrozenTrial]) -> bool:
+        """Add trials in one transaction, unless the study is gone or has other than `count`."""
+        studies, shown = self._tables["studies"], self._tables["trials"]
         with self._database.transaction() as connection:
+            # By name each time, because SQLite gives a deleted study's number to the next one.
             named = sql.select(studies.c.study_id).where(studies.c.study_name == study)
-            key = connection.execute(named).scalar_one()
+            key = connection.scalar(named)
+            counted = sql.select(sql.func.count()).where(shown.c.study_id == key)
+            if key is None or connection.scalar(counted) != count:
+                return False
             for trial in trials:
                 self._insert(connection, key, trial)
+        return True
 
     def _insert(self, connection: sql.Connection, study: int, trial: FrozenTrial) -> None:
         times = {

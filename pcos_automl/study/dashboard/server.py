@@ -1,5 +1,6 @@
 """Serve optuna-dashboard to this computer only, and keep the studies' notes and figures fresh."""
 
+import logging
 import sys
 import threading
 import warnings
@@ -25,6 +26,7 @@ LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8080
 _SECONDS_BETWEEN_REFRESHES = 10
 _WRAP_LINES = b"<style>main p { white-space: normal !important; overflow-wrap: anywhere }</style>"
+_log = logging.getLogger(__name__)
 
 
 class _Server(ThreadingMixIn, WSGIServer):
@@ -43,7 +45,7 @@ class _QuietHandler(WSGIRequestHandler):
 def serving(database: Database, port: int | None) -> Iterator[str]:
     """Serve in the background until the block ends, and give the address."""
     storage = optuna_storage(database)
-    published: dict[str, object] = {}
+    published: dict[str, str] = {}
     stopped = threading.Event()
 
     def keep_fresh() -> None:
@@ -70,20 +72,27 @@ def serving(database: Database, port: int | None) -> Iterator[str]:
                 thread.join()
 
 
-def _refresh(database: Database, storage: BaseStorage, published: dict[str, object]) -> None:
+def _refresh(database: Database, storage: BaseStorage, published: dict[str, str]) -> None:
     for name in study_names(database):
-        # A study that is damaged, or whose view is being rebuilt, must not hide the others.
-        with suppress(StudyError, KeyError), database.guard():
-            study = Study(database, name)
-            if not is_view(storage, name, study.header.fingerprint):
-                continue
-            view, store = optuna.Study(name, storage), study.store
-            status = view.user_attrs.get(STATUS)
-            state = repr((status, study.header.goal, store.trial_count(), store.estimate()))
-            if published.get(name) != state:
-                name_objectives(view, study.settings)
-                publish(study, storage)
-                published[name] = state
+        try:
+            _refresh_study(Study(database, name), storage, published)
+        except Exception as error:  # One damaged study or view must not hide the others.
+            if published.get(name) != str(error):
+                _log.warning("The note and figures of %r are not up to date. %s", name, error)
+            published[name] = str(error)
+
+
+def _refresh_study(study: Study, storage: BaseStorage, published: dict[str, str]) -> None:
+    with study.database.guard():
+        if not is_view(storage, study.name, study.header.fingerprint):
+            return
+        view, store = optuna.Study(study.name, storage), study.store
+        status = view.user_attrs.get(STATUS)
+        state = repr((status, study.header, store.trial_count(), store.estimate()))
+        if published.get(study.name) != state:
+            name_objectives(view, study.settings)
+            publish(study, storage)
+            published[study.name] = state
 
 
 def _listen(app: WSGIApplication, port: int | None) -> WSGIServer:

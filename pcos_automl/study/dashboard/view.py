@@ -1,7 +1,6 @@
 """The study as Optuna and its dashboard see it. Whatever it lacks is rebuilt from our tables."""
 
 import logging
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -22,7 +21,6 @@ from pcos_automl.study.dashboard.storage import (
 )
 from pcos_automl.study.study import Study
 
-_SECONDS_BETWEEN_WRITES = 1.0
 _log = logging.getLogger(__name__)
 
 
@@ -34,15 +32,15 @@ class View:
         self._study, self._grid, self._trials = study, grid, list(trials)
         self._times: Times = {}
         self._mirror: Mirror | None = None
-        self._due, self._withdrawn, self._failed = 0.0, False, False
+        self._withdrawn = self._failed = False
         with self._harmless():
             self._update()
 
     def add(self, trial: Trial, seconds: float) -> None:
-        """Show a trial that took so long. Quick trials are written several at a time."""
+        """Show a trial that took so long."""
         self._trials.append(trial)
         self._times[trial.number] = datetime.now() - timedelta(seconds=seconds), datetime.now()
-        if self._failed or time.monotonic() < self._due:
+        if self._failed:
             return
         with self._harmless():
             mirror = self._update()
@@ -50,7 +48,6 @@ class View:
                 mirror.view.set_user_attr(STATUS, SEARCHING)
                 withdraw(self._study, mirror.storage)
                 self._withdrawn = True
-        self._due = time.monotonic() + _SECONDS_BETWEEN_WRITES
 
     def finish(self, finished: Study) -> optuna.Study | None:
         """Write the rest, with the note and figures. If the database fails, it is in memory."""

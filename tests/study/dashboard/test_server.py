@@ -6,13 +6,14 @@ import sys
 import warnings
 from contextlib import ExitStack
 from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from optuna_dashboard import get_note
 
 from pcos_automl.api.dashboard import serve_dashboard
 from pcos_automl.errors import OptionError
-from pcos_automl.study.dashboard import server, view
+from pcos_automl.study.dashboard import server
 from tests.report.clinic import PLANTED, SPACE, searched
 from tests.report.test_in_browser import visit
 from tests.study.dashboard.views import resume, view_of
@@ -29,6 +30,14 @@ def test_a_port_serves_one_dashboard_and_the_process_is_left_as_it_was(file):
         with pytest.raises(OptionError, match="another --port"), serve_dashboard(file, port=port):
             pass
     assert warnings.filters == filters
+
+
+def test_a_study_whose_note_fails_hides_no_dashboard(file, monkeypatch, caplog):
+    monkeypatch.setattr(server, "publish", lambda *arguments: 1 / 0)
+    with serve_dashboard(file, port=0) as address:
+        with build_opener(ProxyHandler({})).open(f"{address}api/studies") as answer:
+            assert b"clinic" in answer.read()
+        assert "'clinic' are not up to date" in caplog.text
 
 
 @slow
@@ -75,7 +84,6 @@ def test_the_pages_name_every_bar_mark_the_selected_trial_and_fit(
 @slow
 def test_a_note_is_saved_while_a_search_runs(file, browser, monkeypatch):
     monkeypatch.setattr(server, "_SECONDS_BETWEEN_REFRESHES", 0.2)
-    monkeypatch.setattr(view, "_SECONDS_BETWEEN_WRITES", 0)
     with (
         serve_dashboard(file, port=0) as address,
         visit(browser, f"{address}dashboard/studies/1") as history,

@@ -6,15 +6,10 @@ import optuna
 import pytest
 from optuna_dashboard import get_note, save_note
 
-from pcos_automl.study.dashboard import mirror, view
+from pcos_automl.study.dashboard import mirror
 from pcos_automl.study.dashboard.storage import optuna_storage, renamed_from
 from pcos_automl.study.database import Database
 from tests.study.dashboard.views import described, pipelines, resume, trial_in, view_of
-
-
-@pytest.fixture(autouse=True)
-def write_every_trial(monkeypatch):
-    monkeypatch.setattr(view, "_SECONDS_BETWEEN_WRITES", 0)
 
 
 def delete(file):
