@@ -39,15 +39,12 @@ def without_advice(message: str) -> str:
 
     Studies and models store their messages whole, and the reader of a report has no terminal.
     """
-    clauses = _CLAUSE.findall(message)
-    kept = [clause for clause in clauses if not _COMMAND.search(re.sub(_QUOTED, "", clause))]
-    if len(kept) == len(clauses) or not kept:
-        return message
-    text = ""
-    for clause, after in zip(clauses, [*clauses[1:], None], strict=True):
-        if clause in kept:
-            text += clause if after in kept else clause.rstrip(".;:") + "."
-    return text.strip()
+    clauses, text = _CLAUSE.findall(message), ""
+    for at, clause in enumerate(clauses):
+        # The first clause is the finding itself, whatever else it holds.
+        is_advice = at > 0 and _COMMAND.search(re.sub(_QUOTED, "", clause))
+        text = text.rstrip(".;:") + "." if is_advice else text + clause
+    return text
 
 
 def in_a_sentence(title: str) -> str:

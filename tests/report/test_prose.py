@@ -10,6 +10,7 @@ from pcos_automl.report.prose import without_advice
         ("Too high: give --group-pattern, or a table. Mind.", "Too high. Mind."),
         ("Time ran out. `pcos-automl resume --trials 5` completes it.", "Time ran out."),
         ('Read "One". Not read: "Two"; --sheet chooses.', 'Read "One". Not read: "Two".'),
+        ("Kept by --keep, so too high. Pass --drop.", "Kept by --keep, so too high."),
         ('"a --b. `c`" is odd; it was kept.', '"a --b. `c`" is odd; it was kept.'),
     ],
 )  # fmt: skip

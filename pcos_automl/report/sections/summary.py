@@ -3,14 +3,13 @@
 from pcos_automl.data.schema import Column
 from pcos_automl.data.wording import counted
 from pcos_automl.report import performance
-from pcos_automl.report.cohort import MOST_COLUMNS
 from pcos_automl.report.document import Cell, Heading, Items, Paragraph, Part, Row, Tabulation
 from pcos_automl.report.predictors import feature_names
 from pcos_automl.report.prose import joined, outcome, percent
 from pcos_automl.report.selected import SelectedPipeline
 from pcos_automl.report.subject import Subject
 
-_MOST_VALUES = 6
+_MOST_LISTED, _MOST_VALUES = 50, 6
 
 
 def summary(subject: Subject) -> list[Part]:
@@ -83,12 +82,12 @@ def _predictors(subject: Subject) -> Tabulation:
     headers, rows = ["Predictor", "Unit or values"], []
     if estimate:
         headers.append("Outer models that use it")
-    for column in record[:MOST_COLUMNS]:
+    for column in record[:_MOST_LISTED]:
         cells: list[Cell] = [column.title, _values(column)]
         if estimate:
             cells.append(f"{estimate.times_chosen(column.feature)} of {len(estimate.outer_trials)}")
         rows.append(Row(cells))
-    more = len(record) - MOST_COLUMNS
+    more = len(record) - _MOST_LISTED
     return Tabulation("predictors", "", headers, rows, f"And {more:,} more." if more > 0 else "")
 
 
