@@ -1,13 +1,13 @@
 """Both errors of the audit: `python benchmarks/leaks.py [caught] [alarms]`.
 
-Results are stored as they come, so a stopped run goes on where it was.
+Each table's results are stored as they come, so a stopped run goes on where it was.
 """
 
 import argparse
 import tempfile
-import warnings
 import zlib
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -25,22 +25,18 @@ from planting import (
     without_signal,
 )
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import StandardScaler
 
-from pcos_automl import PipelineSearch
-from pcos_automl.data.cohort import read_dataset
+from pcos_automl.data.cohort import dataset_from_frame, read_dataset
 from pcos_automl.data.dataset import Dataset
 from pcos_automl.data.options import NO_OPTIONS, DataOptions
+from pcos_automl.measures.folds import FOLDS, assign_folds
+from pcos_automl.measures.intervals import Interval, bootstrap, performance, refit_widening
+from pcos_automl.measures.outcome.metrics import Predictions
 
-# The learners that memorise rows, and so show a leak that a default search could find.
-MEMORISING = {
-    "learners": {
-        "extra_trees": {"n_estimators": 10, "min_samples_leaf": 1},
-        "knn": {"n_neighbors": 3, "weights": "distance"},
-    },
-    "portfolio": [{"learners": ["extra_trees", "knn"]}],
-}
 # More columns, or more patients who have a number, add time and no difficulty.
 MOST_COLUMNS, MOST_NUMBERED = 30, 200
 CLINICAL = {
@@ -97,34 +93,43 @@ def planted(name: str) -> Iterator[tuple[str, pd.DataFrame]]:
             yield sampler, table.sample(frac=1, random_state=0) if shuffled else table
 
 
-def unaudited_auc(table: pd.DataFrame) -> float:
-    """What extra trees reach on a random split of the rows."""
-    X = pd.get_dummies(table.drop(columns=OUTCOME))
-    train, test, known, hidden = train_test_split(X, table[OUTCOME], random_state=0)
-    forest = ExtraTreesClassifier(20, random_state=0).fit(train, known)
-    return float(roc_auc_score(hidden, forest.predict_proba(test)[:, 1]))
+def memorised(X: np.ndarray, labels: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """The risks of the `held` rows from the two learners of the default space that memorise."""
+    X = StandardScaler().fit_transform(SimpleImputer().fit(X[~held]).transform(X))
+    learners = ExtraTreesClassifier(5, random_state=0), KNeighborsClassifier(3, weights="distance")
+    fitted = (learner.fit(X[~held], labels[~held]) for learner in learners)
+    return np.mean([learner.predict_proba(X[held])[:, 1] for learner in fitted], axis=0)
 
 
-def outcome_of(table: pd.DataFrame, stopped: bool) -> dict[str, Any]:
-    result = {"unaudited": unaudited_auc(table), "stopped": stopped}
-    if not stopped:
-        search = PipelineSearch(1, space=MEMORISING, stability=False, n_jobs=1)
-        result |= search.fit(table.drop(columns=OUTCOME), table[OUTCOME]).estimate_["roc_auc"]
-    return result
+def estimate(dataset: Dataset) -> Interval:
+    """The AUC on a search's outer folds, with its interval, for that one pipeline."""
+    X, labels = dataset.features().values, dataset.labels
+    folds, risks = assign_folds(labels, dataset.groups, FOLDS, seed=0), np.empty(len(labels))
+    for fold in range(FOLDS):
+        risks[folds == fold] = memorised(X, labels, folds == fold)
+    predictions = Predictions(labels, risks, risks >= 0.5, folds)
+    draws = bootstrap(predictions, dataset.groups, ["roc_auc"])
+    widening = refit_widening(FOLDS)
+    return performance(predictions, dataset.groups, widening=widening, draws=draws)["roc_auc"]
 
 
-def try_leaks(name: str) -> Iterator[dict[str, Any]]:
-    """Every case is audited afresh, and searched again only if the audit's verdict has changed."""
-    for case, (kind, table) in enumerate(planted(name)):
-        dataset = audited(table)
+def try_leaks(name: str) -> list[dict[str, Any]]:
+    results = []
+    for kind, table in planted(name):
+        dataset = dataset_from_frame(table.drop(columns=OUTCOME), table[OUTCOME])
+        held = assign_folds(dataset.labels, None, FOLDS, seed=0) == 0
+        risks = memorised(dataset.features().values, dataset.labels, held)
         stopped = any(finding.blocking for finding in dataset.findings)
-        verdict = zlib.crc32(repr((stopped, dataset.groups.tolist(), dataset.dropped)).encode())
-        result = remembered(f"leaks-{name}-{case}-{verdict:x}", outcome_of, table, stopped)
-        yield {"table": name, "kind": kind, **result}
+        result = {"table": name, "kind": kind, "stopped": stopped}
+        result["unaudited"] = roc_auc_score(dataset.labels[held], risks)
+        results.append(result if stopped else result | asdict(estimate(dataset)))
+    return results
 
 
 def caught() -> None:
-    cases = pd.DataFrame(case for name in suite() for case in try_leaks(name))
+    cases = pd.DataFrame(
+        case for name in suite() for case in remembered(f"leaks-{name}", try_leaks, name)
+    )
     cases["covered"] = (cases["low"] <= 0.5) & (cases["high"] >= 0.5)
     rows = [
         [
@@ -211,6 +216,5 @@ if __name__ == "__main__":
     parts = {run.__name__: run for run in (caught, alarms)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=list(parts))
-    warnings.simplefilter("ignore", UserWarning)
     for part in parser.parse_args().parts or parts:
         parts[part]()

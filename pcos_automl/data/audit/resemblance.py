@@ -55,9 +55,8 @@ def find_resemblance(profiles: Profiles, labels: Ints, groups: Ints) -> Resembla
     outcome, columns = _outcome_step(profiles, labels, groups), _column_step(profiles, groups)
     # Less evidence will do beside another sign: oversampling balances the classes, and a patient's
     # visits are usually typed together.
-    corroborated = 2 * labels.sum() == len(labels) or _come_in_runs(
-        labels[_one_row_each(profiles, groups)]
-    )
+    balanced = 2 * labels.sum() == len(labels)
+    corroborated = balanced or _come_in_runs(labels[_one_row_each(profiles, groups)])
     leaks = outcome.reaches(_CORROBORATED if corroborated else _STRONG)
     if not leaks and not columns.reaches(_STRONG):
         return Resemblance(groups)
@@ -78,9 +77,8 @@ def _come_in_runs(labels: Ints) -> bool:
     if len(labels) < _FEWEST_ROWS:
         return False
     soon, later = ((labels[lag:] != labels[:-lag]).sum() for lag in (1, 10))
-    return bool(
-        later - soon > _STRONG * np.sqrt(later + soon) and later > 0.5 * len(labels) * labels.var()
-    )
+    by_chance = 2 * len(labels) * labels.var()
+    return bool(later - soon > _STRONG * np.sqrt(later + soon) and later > by_chance / 4)
 
 
 def _one_row_each(profiles: Profiles, groups: Ints) -> Ints:

@@ -87,10 +87,11 @@ def test_copies_of_a_few_scans_stop_a_search_until_they_are_kept(torch_extra, tm
     assert "only 4" in kept.caveats[0]
 
 
-def test_patients_in_file_names_are_pointed_out_and_can_be_grouped(folder):
+def test_patients_in_file_names_are_grouped(folder):
     for at, path in enumerate(sorted(folder.rglob("*.png"))):
         path.rename(path.with_name(f"P{at // 2}_{at % 2}.png"))
-    assert "--group-pattern" in audit(folder).caveats[0]
+    unasked = audit(folder)
+    assert (len(set(unasked.groups)), set(findings(unasked))) == (20, {"identifier_families"})
     grouped = audit(folder, group_pattern=r"(P\d+)_")
     assert (len(set(grouped.groups)), set(findings(grouped))) == (20, {"repeated_patients"})
 
