@@ -115,6 +115,7 @@ def evaluate_model(
             found.metrics,
             findings=result.findings,
             subgroups=result.subgroups,
+            marker=result.marker,
         )
     return result
 

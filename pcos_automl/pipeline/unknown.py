@@ -78,7 +78,7 @@ class Assessor:
 
     def most_needed(self, X: Floats) -> Ints:
         """For rows with an empty cell: the column that would do most to settle each one's risk."""
-        return self.priority.take(np.isnan(X)[:, self.priority].argmax(axis=1))
+        return np.asarray(self.priority[np.isnan(X)[:, self.priority].argmax(axis=1)])
 
     def _moments(self, X: Floats) -> tuple[Floats, Floats]:
         unknown = self.mixture.unknown(X)

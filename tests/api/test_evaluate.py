@@ -51,6 +51,7 @@ def test_the_command_compares_with_a_marker_and_writes_a_report(folder, cli, tmp
     assert said["marker"]["difference"]["roc_auc"]["low"] > 0
     assert 2 < said["marker"]["cutoff"]["value"] < 7
     assert f"{said['roc_auc']['value']:.2f}"[:3] in page
+    assert "counts as positive at" in page
     assert "P3-" not in page
     (tmp_path / "page.html").write_text("mine")
     with pytest.raises(OptionError, match="--force"):
