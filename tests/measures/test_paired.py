@@ -58,3 +58,8 @@ def test_rows_without_a_marker_are_left_out_of_both():
     assert found.rows == 200 and not found.cutoff.higher and found.fitted_here
     assert found.difference["roc_auc"].value == pytest.approx(0)
     assert "cannot be compared" in compare_marker("Hb", marker * np.nan, OURS, ALONE).describe()
+
+
+def test_a_perfect_marker_has_an_interval_of_some_width():
+    found = compare_marker("test", LABELS.astype(float), OURS, ALONE).marker
+    assert all(figure.low < figure.value == 1 for figure in found.values())

@@ -7,8 +7,14 @@ from itertools import chain
 import numpy as np
 
 from pcos_automl.measures.arrays import Floats, Ints
-from pcos_automl.measures.intervals import Interval, interval, refit_widening, resamples
-from pcos_automl.measures.outcome.metrics import Metric, Predictions
+from pcos_automl.measures.intervals import (
+    Interval,
+    interval,
+    performance,
+    refit_widening,
+    resamples,
+)
+from pcos_automl.measures.outcome.metrics import METRICS, Metric, Predictions
 
 
 @dataclass(frozen=True)
@@ -38,11 +44,16 @@ def paired(
         found = interval(float(values[0]), values[1:], widening)
         return Interval(found.value, *np.clip([found.low, found.high], *bounds).tolist())
 
+    def of_one_side(name: str, predictions: Predictions, values: Floats) -> Interval:
+        if metrics[name] is not METRICS.get(name):
+            return estimated(values, metrics[name].bounds)
+        return performance(predictions, groups, widening=widening, draws={name: values[1:]})[name]
+
     result = Paired({}, {}, {})
-    for name, metric in metrics.items():
+    for name in metrics:
         one, other = np.hstack(draws[name])
-        result.first[name] = estimated(one, metric.bounds)
-        result.second[name] = estimated(other, metric.bounds)
+        result.first[name] = of_one_side(name, first, one)
+        result.second[name] = of_one_side(name, second, other)
         result.difference[name] = estimated(one - other)
     return result
 
