@@ -51,6 +51,7 @@ CLINICAL = {
     "stroke": NO_OPTIONS,
 }
 TRUE_IDENTIFIERS = {"id", "Sl. No", "Patient File No."}
+SEED = 1
 SLICES, COARSE_TABLES = 6, 150
 
 
@@ -63,7 +64,7 @@ def suite_table(name: str) -> pd.DataFrame:
 
 
 def seeded(name: str) -> np.random.Generator:
-    return np.random.default_rng(zlib.crc32(name.encode()))
+    return np.random.default_rng([SEED, zlib.crc32(name.encode())])
 
 
 def audited(table: pd.DataFrame) -> Dataset:

@@ -62,10 +62,11 @@ def find_duplicates(
         return Duplicates()
     twins = expected_twins(rows)
     labels, cleaning = labels[compared], None
-    if count > _HARMLESS_SHARE * len(rows) and twins <= 1:
+    if count > max(_HARMLESS_SHARE * len(rows), 10) and twins <= 1:
         near, has_twin = _near_twins(rows, labels), np.bincount(codes)[codes] > 1
         cleaning = _cleaning(codes, labels, near)
-        are_copies = bool(cleaning) or has_twin.mean() > _TIMES_CHANCE * near.chance.mean()
+        found, expected = np.bincount(labels, has_twin), np.bincount(labels, near.chance)
+        are_copies = bool(cleaning) or bool((found > _TIMES_CHANCE * expected + 10).any())
     else:
         # Between patients with several rows each, chance ties would chain the cohort together.
         chains = patients.max() + 1 < len(patients) and count < 2 * twins * len(rows)

@@ -95,13 +95,18 @@ def _chance_of_a_line(offsets: Floats, misfits: Mask) -> Floats:
     return np.asarray(tries / np.maximum(spreads, 1).prod(axis=1))
 
 
+def is_balanced(labels: Ints) -> bool:
+    """Whether the classes are as even as an oversampler leaves them. ADASYN is not exact."""
+    return bool(abs(labels.mean() - 0.5) <= 0.03)
+
+
 def appended_rows(profiles: Profiles, labels: Ints) -> str | None:
     """In words, the evidence that rows of one class were added at the end to balance the table.
 
     An oversampler leaves them there, and gives them no value beyond those that the class had.
     """
     changes = np.flatnonzero(np.diff(labels))
-    if len(changes) < _FEWEST_OF_A_CLASS or abs(labels.mean() - 0.5) > 0.02:
+    if len(changes) < _FEWEST_OF_A_CLASS or not is_balanced(labels):
         return None
     start = int(changes[-1]) + 1
     added = len(labels) - start

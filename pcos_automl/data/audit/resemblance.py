@@ -13,6 +13,7 @@ import numpy as np
 
 from pcos_automl.data.audit.linkage import join_close_rows
 from pcos_automl.data.audit.profiles import Profiles, nearest, sample
+from pcos_automl.data.audit.resampling import is_balanced
 from pcos_automl.measures.arrays import Floats, Ints
 
 # Grouping compares every row with every other, so a larger table is stopped instead.
@@ -55,8 +56,7 @@ def find_resemblance(profiles: Profiles, labels: Ints, groups: Ints) -> Resembla
     outcome, columns = _outcome_step(profiles, labels, groups), _column_step(profiles, groups)
     # Less evidence will do beside another sign: oversampling balances the classes, and a patient's
     # visits are usually typed together.
-    balanced = 2 * labels.sum() == len(labels)
-    corroborated = balanced or _come_in_runs(labels[_one_row_each(profiles, groups)])
+    corroborated = is_balanced(labels) or _come_in_runs(labels[_one_row_each(profiles, groups)])
     leaks = outcome.reaches(_CORROBORATED if corroborated else _STRONG)
     if not leaks and not columns.reaches(_STRONG):
         return Resemblance(groups)
