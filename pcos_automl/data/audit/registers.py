@@ -121,7 +121,7 @@ def _thinning(distinct: Floats) -> tuple[float, float]:
 @cache
 def _normal_shape(count: int) -> Floats:
     scores = np.array([NormalDist().inv_cdf(at / (count + 1)) for at in range(1, count + 1)])
-    return np.asarray(scores**2 - (scores**2).mean()) / 2
+    return np.asarray((scores**2 - (scores**2).mean()) / 2)
 
 
 def _is_measured(name: str, distinct: Floats) -> bool:
