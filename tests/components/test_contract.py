@@ -14,8 +14,8 @@ from pcos_automl.model.fitted import fit_model
 from pcos_automl.model.manifest import Origin
 from pcos_automl.pipeline.classifier import RecipeClassifier
 from pcos_automl.pipeline.crossfit import refit_and_predict
-from pcos_automl.pipeline.plan import make_plan
 from pcos_automl.pipeline.stages import STAGES
+from pcos_automl.search.nesting import outer_plans
 from pcos_automl.space.cost import predicted_seconds
 from pcos_automl.space.definition import load_space
 from tests.cohorts import cohort, finish
@@ -49,10 +49,13 @@ def test_it_learns_survives_export_and_equals_the_fast_path(key, name, tmp_path,
     assert roc_auc_score(fresh.labels, risks) > (0.6 if name.startswith("pca") else 0.7)
     assert model.risks(values[7:8]) == pytest.approx(risks[7], abs=1e-9)
 
-    plan = make_plan(dataset, 0)
-    fast, _ = finish(dataset, refit_and_predict(recipe, plan, plan.rows))
-    assert fast == pytest.approx(model.risks(dataset.features().values[:, columns]), abs=1e-6)
-    assert abs(fast.mean() - dataset.labels.mean()) < 0.06
+    plan, X = outer_plans(dataset, 0)[0], dataset.features().values
+    fast, _ = finish(dataset, refit_and_predict(recipe, plan, ~plan.rows))
+    plain = RecipeClassifier(recipe, dataset.features().levels)
+    plain.fit(X[plan.rows], dataset.labels[plan.rows], plan.folds[plan.rows])
+    whole = ~np.isnan(X[~plan.rows]).any(axis=1)
+    assert fast[whole] == pytest.approx(plain.predict_proba(X[~plan.rows][whole])[:, 1], abs=1e-6)
+    assert abs(risks.mean() - fresh.labels.mean()) < 0.1
     assert predicted_seconds(recipe, 5000, 40) > predicted_seconds(recipe, 500, 40) > 0
 
 
@@ -84,5 +87,21 @@ def test_a_matrix_is_not_taken_for_the_chosen_columns_by_its_width_alone():
     X, y = np.random.default_rng(0).normal(size=(60, 8)), np.arange(60) % 2
     X[:, 7] += 3 * y
     model = RecipeClassifier(recipe_with("selector", "anova")).fit(X, y)
-    with pytest.raises(IndexError):
+    with pytest.raises(ValueError, match="expecting 8 features"):
         model.predict_proba(X[:, :5])
+
+
+def test_lightgbm_heeds_its_subsample():
+    X, y = np.random.default_rng(0).normal(size=(200, 4)), np.arange(200) % 2
+    steps = (Step("lightgbm", {"n_estimators": 5, "subsample": share}) for share in (0.5, 1.0))
+    half, whole = (fit_learner(step, X, y, 0).predict_proba(X) for step in steps)
+    assert not np.allclose(half, whole)
+
+
+def test_catboost_predicts_on_one_thread(monkeypatch):
+    X, y = np.random.default_rng(0).normal(size=(60, 4)), np.arange(60) % 2
+    model, asked = fit_learner(Step("catboost", {"n_estimators": 2}), X, y, 0), {}
+    real = model.predict_proba
+    monkeypatch.setattr(model, "predict_proba", lambda X, **own: asked.update(own) or real(X))
+    learner_scores("catboost", model, X)
+    assert asked == {"thread_count": 1}

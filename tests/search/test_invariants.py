@@ -45,6 +45,16 @@ RECIPES = [
         threshold=Step("sensitivity", {"at_least": 0.9}),
     ),
     Recipe((LOGISTIC,), selector=Step("pca_projection"), feature_count=3, augment=True),
+    Recipe(
+        (Step("additive"), Step("gaussian_process")),
+        meta=Step("blend"),
+        selector=Step("projection", {"retained": 0.95}),
+        feature_count=5,
+        calibration="shrunk",
+        distilled=True,
+        prices=(("dear", 9, ("a",)), ("form", 1, tuple(cohort().features().names[1:]))),
+        budget=5,
+    ),
 ]
 
 
@@ -60,13 +70,12 @@ def plainly(recipe, dataset, folds):
     """Out-of-fold risks and decisions of the plain estimator, fitted fold by fold."""
     block, y = dataset.features(), dataset.labels
     X, extra = np.split(block.values, [len(y)])
-    required = [block.names.index(name) for name in recipe.required]
     risks, decisions = np.empty((2, len(y)))
     for fold in range(5):
         train = folds != fold
         kept = train[dataset.parents]
         copies = extra[kept], (np.cumsum(train) - 1)[dataset.parents[kept]]
-        model = RecipeClassifier(recipe, block.levels, required)
+        model = RecipeClassifier(recipe, block.levels, names=block.names)
         model.fit(X[train], y[train], folds=folds[train], copies=copies)
         risks[~train], decisions[~train] = (
             model.predict_proba(X[~train])[:, 1],
@@ -118,7 +127,7 @@ def test_no_split_parts_a_patient():
     dataset = cohort()
     assert dataset.groups.max() + 1 < len(dataset.groups)
     for plan in [make_plan(dataset, 0), *nesting.outer_plans(dataset, 0)]:
-        for rows in [*plan.halves, *(plan.folds == fold for fold in range(-1, 5))]:
+        for rows in [*plan.halves[0], *(plan.folds == fold for fold in range(-1, 5))]:
             assert not set(dataset.groups[rows]) & set(dataset.groups[~rows])
 
 

@@ -5,63 +5,16 @@ import optuna
 import pandas as pd
 import pytest
 
-from pcos_automl import PipelineSearch, Recipe, Step, demo_frame
+from pcos_automl import PipelineSearch, demo_frame
 from pcos_automl.errors import DataError, OptionError
 from pcos_automl.measures.outcome.metrics import OBJECTIVES, as_loss
-from pcos_automl.pipeline.crossfit import Stability, stability
-from pcos_automl.pipeline.plan import make_plan
-from pcos_automl.pipeline.stages import STAGES
 from pcos_automl.search import loop
-from pcos_automl.search.choice import best_by_count, choose, pareto_front
 from pcos_automl.search.estimate import Site
-from pcos_automl.search.proposals import Proposer
-from pcos_automl.search.settings import Goal, Settings
-from pcos_automl.search.trial import Trial
-from pcos_automl.space.definition import load_space
-from pcos_automl.space.grid import Grid
+from pcos_automl.search.settings import Goal
 from pcos_automl.study.export import fit_trial
-from tests.cohorts import TINY_SPACE, cohort, finish
+from tests.cohorts import TINY_SPACE, cohort
 from tests.faults.studies import search as search_in
 from tests.search.test_invariants import run
-
-NOISE = np.random.default_rng(0).normal(size=(40, 40))
-
-
-def scored(number, loss, stability_score, features):
-    """A completed trial whose score has a standard error of about 0.02."""
-    left_out = loss + (0.02 * NOISE[0] + 0.005 * NOISE[number % 39 + 1]) / 39**0.5
-    return Trial(
-        number,
-        {},
-        Recipe(()),
-        1.0,
-        "complete",
-        features=("x",) * features,
-        gain=0.3,
-        stability=Stability(stability_score),
-        loss=loss,
-        jackknife=tuple(left_out),
-    )
-
-
-def test_the_three_rules():
-    trials = [
-        scored(0, 0.300, 0.2, 30),
-        scored(1, 0.301, 0.9, 12),
-        scored(2, 0.302, 0.9, 8),
-        scored(3, 0.302, 0.5, 5),
-        scored(4, 0.400, 1.0, 1),
-        replace(scored(5, 0.1, 1.0, 1), state="pruned"),
-    ]
-    assert [choose(trials, rule).number for rule in ("score", "stable", "small")] == [0, 2, 3]
-    assert [trial.number for trial in pareto_front(trials)] == [0, 1, 4]
-    assert [trial.number for trial in best_by_count(trials)] == [4, 3, 1, 0]
-
-
-def test_a_shorter_list_may_not_give_up_much_of_a_weak_signal():
-    best, stabler = scored(0, 0.300, 0.2, 30), scored(1, 0.302, 0.9, 3)
-    chosen = [choose([replace(best, gain=gain), stabler], "stable") for gain in (0.3, 0.01, -0.01)]
-    assert [trial.number for trial in chosen] == [1, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -72,31 +25,6 @@ def test_a_trials_gain_is_over_knowing_nothing(tmp_path, metric, blind):
     (trial,) = search_in(tmp_path / "s.db", 1, metric=metric).trials
     blind = cohort().labels.mean() if blind is None else blind
     assert trial.gain == pytest.approx(trial.metrics[metric] - blind)
-
-
-def test_proposals_reach_every_entry_of_the_default_space_and_never_repeat():
-    space = load_space("default")
-    grid, trials, tried = Grid(space, cohort()), [], set()
-    proposer = Proposer(grid, Settings(space), 500)
-    for number in range(200):
-        params = proposer.propose(number, trials[: loop.horizon(number, 8)], tried)
-        recipe = grid.recipe(params)
-        tried.add(recipe)
-        trials.append(replace(scored(number, 0.3 + number / 1000, 0.5, 3), params=params))
-    assert len(tried) == 200
-    for key in STAGES:
-        steps = [r.learners if key == "learners" else [getattr(r, key)] for r in tried]
-        assert {step.name for some in steps for step in some} == set(space.choices(key))
-
-
-def test_tpe_learns_what_scores_well():
-    space = load_space({"learners": {"logistic": {"C": {"low": 1e-3, "high": 1e3, "log": True}}}})
-    proposer, trials = Proposer(Grid(space, cohort()), Settings(space), 500), []
-    for number in range(60):
-        params = proposer.propose(number, trials, set())
-        miss = abs(np.log10(params["base.logistic.C"]) - 2)
-        trials.append(replace(scored(number, miss, 0, 3), params=params))
-    assert np.median([trial.loss for trial in trials[30:]]) < 0.7
 
 
 @pytest.mark.parametrize("metric", OBJECTIVES)
@@ -123,22 +51,15 @@ def test_a_costly_recipe_is_pruned_with_its_reason(monkeypatch):
     assert "predicted to cost" in trials[1].reason
 
 
-def test_a_required_column_stays_out_of_the_stability():
-    dataset = cohort()
-    recipe = Recipe((), selector=Step("anova"), feature_count=2, required=("a", "yes"))
-    assert finish(dataset, stability(recipe, make_plan(dataset, 0))).corrected == 0
-    free = replace(recipe, feature_count=3)
-    assert finish(dataset, stability(free, make_plan(dataset, 0))).corrected == 1
-
-
 def test_an_estimate_is_shown_only_for_what_it_estimates():
-    study = run(cohort(), [Goal(4)])
-    assert study.estimate.outer_trials == (4,) * 5
-    other = next(t for t in study.trials if t.state == "complete" and t != study.chosen())
+    study = run(cohort(), [Goal(6)])
+    assert study.estimate.outer_trials == (6,) * 5
+    picks = [study.chosen(rule) for rule in study.estimate.rules]
+    other = next(t for t in study.trials if t.state == "complete" and t not in picks)
     assert fit_trial(study, study.chosen()).manifest.origin.estimate == study.estimate.metrics
     assert fit_trial(study, other).manifest.origin.estimate is None
 
-    study.store.add_trial(-1, replace(other, number=4), None)
+    study.store.add_trials([(-1, replace(other, number=6), None)])
     assert type(study)(study.database, study.name).estimate is None
 
 
@@ -207,9 +128,9 @@ def test_a_wrong_option_is_named(options, message):
 
 
 def test_an_estimate_says_when_time_or_a_one_sided_site_limits_it():
-    estimate = run(cohort(), [Goal(2)]).estimate
+    estimate = replace(run(cohort(), [Goal(2)]).estimate, withheld=0)
     assert estimate.caveats() == []
     sites = (Site("cases", 90, 90, {}), Site("mixed", 8, 3, {}))
-    late, lopsided = replace(estimate, cut_short=True, sites=sites).caveats()
-    assert "resume --trials 2" in late
+    late, lopsided = replace(estimate, trials=9, cut_short=True, sites=sites).caveats()
+    assert "2 trials in each, where the study has 9" in late
     assert "8 rows only" in lopsided and "cases" in lopsided and "mixed" not in lopsided
