@@ -13,9 +13,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pcos_automl.components.preparer import Preparer
+from pcos_automl.components.reference import reference_risks
 from pcos_automl.components.registry import AVERAGE, NONE, SELECTORS
 from pcos_automl.components.samplers import resample
-from pcos_automl.components.selectors import reference_risks
 from pcos_automl.data.dataset import Dataset
 from pcos_automl.errors import DataError, OptionError
 from pcos_automl.measures.arrays import Floats, Ints, Mask

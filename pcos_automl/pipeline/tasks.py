@@ -79,7 +79,7 @@ class Reference:
 
     @_unchecked()
     def run(self, bench: Workbench, shared: dict[str, Any]) -> Floats:
-        from pcos_automl.components.selectors import reference_risks
+        from pcos_automl.components.reference import reference_risks
 
         return reference_risks(*bench.training(self.backbone, self.rows), self.seed)
 

@@ -17,6 +17,8 @@ from pcos_automl.search.trial import Trial, loss_of
 WIDEST_GAP = 1 / 3
 # Where the signal is weak, even that can be most of what the best model knows.
 LARGEST_SHARE_OF_GAIN = 0.05
+# A default has done well on many tables, so even the first trial counts as one among so many.
+DEFAULTS_HEAD_START = 20
 
 
 @dataclass(frozen=True)
@@ -103,9 +105,9 @@ def evidence_bar(number: int) -> float:
     """By how many paired standard errors a trial must beat the default.
 
     The luckiest of n equal trials leads by about this many (Donoho and Johnstone 1994). It goes by
-    the trial's own number, so that running more trials never unseats an earlier winner.
+    the trial's own number, so that a longer search sets an earlier winner no higher bar.
     """
-    return sqrt(2 * log(1 + number))
+    return sqrt(2 * log(DEFAULTS_HEAD_START + number))
 
 
 def eligible(trials: Sequence[Trial], rule: str) -> list[Trial]:

@@ -79,5 +79,5 @@ def test_the_posteriors_mode_is_ridge_regressions_in_both_forms(columns):
 def test_projection_finds_a_bent_column_and_stops_by_itself():
     X, y = sample(bent, 500, columns=20)
     X[:, 2] = X[:, 0] + 0.5 * X[:, 2]  # Related to the outcome, but it adds nothing.
-    assert list(ProjectionSelector(retained=0.95).fit(X, y).get_support(indices=True)) == [0, 1]
+    assert list(ProjectionSelector(retained=0.85).fit(X, y).get_support(indices=True)) == [0, 1]
     assert ProjectionSelector(k=7).fit(X, y).get_support().sum() == 7

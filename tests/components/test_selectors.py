@@ -10,6 +10,7 @@ import pcos_automl
 from pcos_automl import PPCAImputer, Recipe, Step
 from pcos_automl.components import selectors
 from pcos_automl.components.registry import SELECTORS
+from pcos_automl.components.robust import robust_copy
 from pcos_automl.components.selectors._base import robust_copy
 from pcos_automl.components.selectors._eels import forage
 from pcos_automl.data.demo import demo_dataset

@@ -48,7 +48,7 @@ def test_a_clear_gain_unseats_the_defaults_but_readable_stays_additive():
 
 
 def test_the_same_gain_counts_for_less_among_more_trials():
-    early, late = (scored(number, 0.281, 0.0, 30) for number in (2, 2 + 39 * 50))
+    early, late = (scored(number, 0.274, 0.0, 30) for number in (2, 1900))
     assert chosen([SHORT, WHOLE, early], ["score"]) == [2]
     assert chosen([SHORT, WHOLE, late], ["score"]) == [1]
 

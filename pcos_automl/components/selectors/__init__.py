@@ -14,7 +14,7 @@ from pcos_automl.components.selectors._ensemble import (
     EnsembleWrapperSelector,
 )
 from pcos_automl.components.selectors._mrmr import MRMRSelector
-from pcos_automl.components.selectors._projection import ProjectionSelector, reference_risks
+from pcos_automl.components.selectors._projection import ProjectionSelector
 from pcos_automl.components.selectors._relieff import ReliefFSelector
 from pcos_automl.components.selectors._univariate import (
     AnovaSelector,
@@ -40,5 +40,4 @@ __all__ = [
     "RankingSelector",
     "ReliefFSelector",
     "XGBoostSelector",
-    "reference_risks",
 ]

@@ -1,4 +1,4 @@
-"""What all selectors share: the robust copy that they rank on, and the slice that they keep."""
+"""What all selectors share: ranking on a robust copy, and the slice that they keep."""
 
 import warnings
 from collections.abc import Sequence
@@ -11,30 +11,14 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pcos_automl.components.preparer import one_hot, source_columns
+from pcos_automl.components.preparer import source_columns
 from pcos_automl.components.registry import NONE, SELECTOR_COLUMNS, SELECTOR_ROWS, Step
+from pcos_automl.components.robust import robust_copy
 from pcos_automl.components.samplers import resample
-from pcos_automl.components.scalers import fences
 from pcos_automl.errors import DataError, OptionError
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.folds import subsample
 from pcos_automl.measures.stability import ranks_of
-
-
-def robust_copy(X: Floats, levels: Sequence[int]) -> Floats:
-    """Median-filled, clipped at three interquartile ranges, one-hot encoded and z-scored."""
-    values = np.array(X, dtype=float, order="C")
-    counts = np.asarray(levels)
-    gaps = np.isnan(values)
-    partial = gaps.any(axis=0) & ~gaps.all(axis=0) & (counts <= 2)
-    fill = np.where(counts > 2, -1.0, 0.0)
-    if partial.any():
-        fill[partial] = np.nanmedian(values[:, partial], axis=0)
-    values = np.where(gaps, fill, values)
-    values = np.where(counts == 0, np.clip(values, *fences(values, 3.0)), values)
-    values = one_hot(values, levels)
-    varies = np.ptp(values, axis=0) > 0
-    return np.asarray((values - values.mean(axis=0)) / np.where(varies, values.std(axis=0), np.inf))
 
 
 def min_max(Z: Floats) -> Floats:

@@ -9,7 +9,8 @@ from sklearn.model_selection import cross_val_score
 
 from pcos_automl.components.preparer import source_columns
 from pcos_automl.components.registry import NONE, SELECTORS, Step, member_steps
-from pcos_automl.components.selectors._base import RankingSelector, robust_copy
+from pcos_automl.components.robust import robust_copy
+from pcos_automl.components.selectors._base import RankingSelector
 from pcos_automl.errors import OptionError
 from pcos_automl.measures.arrays import Floats, Ints
 from pcos_automl.measures.stability import ranks_of

@@ -6,24 +6,19 @@ from typing import Any, Self
 import numpy as np
 
 from pcos_automl.components.curves import LINE, Basis
-from pcos_automl.components.learners import fit_learner, learner_scores
 from pcos_automl.components.preparer import source_columns
-from pcos_automl.components.registry import NONE, REFERENCE, SELECTOR_COLUMNS, Step
-from pcos_automl.components.selectors._base import RankingSelector, anova_f, robust_copy
+from pcos_automl.components.reference import reference_risks
+from pcos_automl.components.registry import NONE, SELECTOR_COLUMNS, Step
+from pcos_automl.components.robust import robust_copy
+from pcos_automl.components.selectors._base import RankingSelector, anova_f
 from pcos_automl.errors import OptionError
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.folds import subsample
-from pcos_automl.measures.outcome.calibration import expit, logit
+from pcos_automl.measures.outcome.calibration import logit
 
 LONGEST_PATH = 40
 _MOST_ROWS = 20_000
 _LINE_PENALTY, _BUMP_PENALTY = 1.0, 3.0
-
-
-def reference_risks(X: Floats, y: Ints, levels: Sequence[int], seed: int) -> Floats:
-    """The reference model's risks for the rows that it was fitted on, from all their columns."""
-    Z = robust_copy(X, levels)
-    return expit(learner_scores(REFERENCE.name, fit_learner(REFERENCE, Z, y, seed), Z))
 
 
 class ProjectionSelector(RankingSelector):
