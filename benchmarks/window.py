@@ -16,7 +16,7 @@ from pcos_automl.engine.lanes import open_lanes
 from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.pipeline.plan import make_plan
 from pcos_automl.pipeline.tasks import Workbench
-from pcos_automl.search.loop import Search, run_searches
+from pcos_automl.search.loop import Lockstep, Search
 from pcos_automl.search.settings import Goal, Settings
 from pcos_automl.space.definition import load_space
 from pcos_automl.study.run import check_fit
@@ -63,10 +63,10 @@ def main():
         settings = Settings(load_space("default"), window=window)
         grid, _ = check_fit(dataset, settings, Goal(estimate="none"))
         plan = make_plan(dataset, settings.seed)
-        search = Search(grid, plan, settings, [], options.trials, lambda *trial: None)
+        lockstep = Lockstep(Search(grid, plan, settings, []), [], int, lambda *results: None)
         with open_lanes(Workbench(dataset), None, None) as (lane,):
             simulation = Simulation(lane)
-            run_searches([search], simulation, float("inf"), need_result=False)
+            lockstep.run(simulation, options.trials, window, float("inf"))
         print(f"Window {window}: {simulation.work / simulation.clock:.0f} workers busy on average")
 
 

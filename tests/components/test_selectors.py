@@ -11,7 +11,6 @@ from pcos_automl import PPCAImputer, Recipe, Step
 from pcos_automl.components import selectors
 from pcos_automl.components.registry import SELECTORS
 from pcos_automl.components.robust import robust_copy
-from pcos_automl.components.selectors._base import robust_copy
 from pcos_automl.components.selectors._eels import forage
 from pcos_automl.data.demo import demo_dataset
 from pcos_automl.pipeline.crossfit import stability

@@ -78,8 +78,9 @@ def test_thresholds_meet_their_rule(seed):
     youden = called[p.labels == 1].mean() - called[p.labels == 0].mean()
     assert youden == pytest.approx((recall - alarms).max())
     called = p.risks >= choose_threshold(p.risks, p.labels, 0.9)
+    # It aims at new cases, which takes up to two more of the known ones.
     assert called[p.labels == 1].mean() >= 0.9
-    assert (p.risks > p.risks[called].min())[p.labels == 1].mean() < 0.9
+    assert (p.risks > p.risks[called].min())[p.labels == 1].sum() < 0.9 * p.labels.sum() + 2
 
 
 def test_copies_of_a_patient_do_not_narrow_an_interval():

@@ -44,7 +44,7 @@ def test_an_own_space_extends_a_bundled_one(tmp_path):
 @pytest.mark.parametrize("name", bundled_spaces())
 def test_every_bundled_space_has_a_start(name):
     grid = Grid(load_space(name), cohort())
-    assert grid.recipe(next(grid.portfolio())).learners
+    assert grid.recipe(grid.presets[0].params).learners
 
 
 @pytest.mark.slow

@@ -88,9 +88,10 @@ def test_rows_that_another_site_repeats_are_not_trained_on():
     noise = pd.DataFrame(rng.normal(size=(150, 8))).add_prefix("m").assign(y=rng.random(150) < 0.5)
     frame = pd.concat([noise[:100].assign(clinic="north"), noise[50:].assign(clinic="south")])
     memoriser = {"learners": {"knn": {"n_neighbors": 5, "weights": "distance"}}}
-    search = PipelineSearch(1, space=memoriser, site="clinic")
+    search = PipelineSearch(1, space=memoriser, site="clinic", keep="resampled")
     y = frame.pop("y")
-    assert search.fit(frame, y).estimate_["roc_auc"]["value"] < 0.65
+    with pytest.warns(match="resampled"):
+        assert search.fit(frame, y).estimate_["roc_auc"]["value"] < 0.65
     with pytest.raises(DataError, match="no copies of its own"), pytest.warns(match="resampled"):
         search.fit(frame[50:150], y[50:150])
 
@@ -103,7 +104,7 @@ def test_optuna_sees_the_same_front_with_named_objectives():
     study = search.study_
     assert study.metric_names == ["log_loss (search score)", "stability (search score)"]
     assert {tuple(t.values) for t in study.best_trials} == {
-        (p["score"], p["stability (search score)"]) for p in search.pareto_front_
+        (p["score"], p["stability"]) for p in search.pareto_front_
     }
     done = study.get_trials(states=[optuna.trial.TrialState.COMPLETE])[-1].user_attrs
     assert {"roc_auc", "mcc", "stability_raw", "stability_nogueira"} < set(done["search scores"])
