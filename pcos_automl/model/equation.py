@@ -175,10 +175,12 @@ def classifier_equation(classifier: RecipeClassifier, columns: Sequence[Column])
     knots = _knots(panel.models_[0], scaling, columns)
     medians = [column.spread.median if column.spread else np.nan for column in columns]
     typical = np.where(pipeline["prepare"].measured_ & np.isfinite(medians), medians, scaling.fill)
-    # An infinite knot is probed one scaled unit beyond the others.
+    # An infinite knot is probed about as far beyond the others as the column is wide.
+    widths = [column.spread.high - column.spread.low if column.spread else 0 for column in columns]
+    units = np.maximum(widths, 1 / scaling.scale)
     probes = [
         np.nan_to_num(own, neginf=min(own[1], centre) - unit, posinf=max(own[-2], centre) + unit)
-        for own, centre, unit in zip(knots, typical, 1 / scaling.scale, strict=True)
+        for own, centre, unit in zip(knots, typical, units, strict=True)
     ]
     sizes = [len(own) for own in probes]
     patients = np.tile(typical, (1 + sum(sizes), 1))
