@@ -16,18 +16,20 @@ from pcos_automl import PipelineSearch, demo_frame, load_model
 from pcos_automl.model.calculator.interval import load_interval
 
 OUTCOME = "PCOS (Y/N)"
-COHORTS, PATIENTS, TRIALS = 12, 500, 13
+COHORTS, PATIENTS = 12, 500
+# The default space's first trial is the additive model that a search takes unless another beats it.
+ADDITIVE = {"trials": 1, "choose": "readable"}
 # Rows, strength of the signal, and options of the search.
 DESIGNS: dict[str, tuple[int, float, dict[str, Any]]] = {
-    "readable-540-strong": (540, 1.0, {"choose": "readable"}),
-    "readable-200-weak": (200, 0.4, {"choose": "readable"}),
-    "logistic-200-weak": (200, 0.4, {"space": "logistic"}),
+    "additive-540-strong": (540, 1.0, ADDITIVE),
+    "additive-200-weak": (200, 0.4, ADDITIVE),
+    "logistic-200-weak": (200, 0.4, {"trials": 13, "space": "logistic"}),
 }
 
 
 def searched(rows: int, signal: float, seed: int, options: dict[str, Any]) -> PipelineSearch:
     cohort = demo_frame(rows, seed, signal)
-    search = PipelineSearch(**{"trials": TRIALS, **options}, estimate="none", random_state=seed)
+    search = PipelineSearch(**options, estimate="none", random_state=seed)
     return search.fit(cohort.drop(columns=OUTCOME), cohort[OUTCOME])
 
 
@@ -54,14 +56,20 @@ def coverage() -> None:
         risks, low, high = np.array(runs).transpose(1, 0, 2)
         mean = risks.mean(axis=0)
         held = ((low <= mean) & (mean <= high)).mean(axis=1)
-        between = np.ptp(np.quantile(risks, [0.025, 0.975], axis=0, method="weibull"), axis=0)
+        between = 2 * 1.96 * risks.std(axis=0, ddof=1)
         table.append([design, held.mean(), held.min(), (high - low).mean(), between.mean()])
-    headers = ["design", "holds the mean risk", "in the worst cohort", "width", "range of cohorts"]
+    headers = [
+        "design",
+        "holds the mean risk",
+        "in the worst cohort",
+        "width",
+        "3.92 SD of the risks",
+    ]
     print_table(headers, table)
 
 
 def export_time(rows: int) -> float:
-    search = searched(rows, 1.0, 0, {"choose": "readable", "trials": 1})
+    search = searched(rows, 1.0, 0, ADDITIVE)
     with tempfile.TemporaryDirectory() as parent:
         began = time.process_time()
         search.export(Path(parent, "model"))
@@ -69,7 +77,7 @@ def export_time(rows: int) -> float:
 
 
 def times() -> None:
-    table = [[rows, remembered(f"export-{rows}", export_time, rows)] for rows in (540, 50_000)]
+    table = [[rows, remembered(f"export-{rows}", export_time, rows)] for rows in (540, 20_000)]
     print_table(["rows", "CPU seconds to write the folder"], table)
 
 
