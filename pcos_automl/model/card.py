@@ -81,10 +81,7 @@ def _performance(manifest: Manifest) -> Iterator[str]:
             f"These figures of the study no longer apply: {', '.join(lost)}. "
             "`pcos-automl evaluate` measures them on a labelled cohort."
         )
-    if manifest.origin.verdicts and not remeasured:
-        if manifest.recalibrations:
-            yield "Of the study, before the recalibration:"
-        yield from _paragraphs(manifest.origin.verdicts)
+    yield from _paragraphs(statements.study_verdicts(manifest))
 
 
 def _columns(manifest: Manifest) -> Iterator[str]:

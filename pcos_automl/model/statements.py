@@ -91,6 +91,14 @@ def source_of_figures(manifest: Manifest) -> str:
     return "nested cross-validation of the search, on rows that it never saw"
 
 
+def study_verdicts(manifest: Manifest) -> list[str]:
+    """What the study says beside its figures, unless new rows have taken their place."""
+    verdicts, changes = list(manifest.origin.verdicts), manifest.recalibrations
+    if not verdicts or any(change.performance for change in changes):
+        return []
+    return ["Of the study, before the recalibration:", *verdicts] if changes else verdicts
+
+
 def about(manifest: Manifest, *, has_interval: bool) -> list[str]:
     """A calculator's short form of the card."""
     target, expected = manifest.schema.target, manifest.expected
@@ -106,10 +114,9 @@ def about(manifest: Manifest, *, has_interval: bool) -> list[str]:
             f"{'; '.join(figures)}. These figures, with 95% intervals, come from "
             f"{source_of_figures(manifest)}."
         )
-        if not any(change.performance for change in manifest.recalibrations):
-            before = "Before the recalibration: " if manifest.recalibrations else ""
-            said.append(before + " ".join(manifest.origin.verdicts))
     else:
-        said.append("No estimate of its performance on new patients applies.")
+        said.append("No cross-validated estimate of its performance applies.")
+    if verdicts := study_verdicts(manifest):
+        said.append(" ".join(verdicts))
     said += criteria(manifest)
     return [*said, INTERVAL_MEANING] if has_interval else said

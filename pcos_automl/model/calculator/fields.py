@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pcos_automl.data.infer.encoding import LARGEST, encode_table
+from pcos_automl.data.infer.encoding import encode_table
+from pcos_automl.data.infer.readings import LARGEST
 from pcos_automl.data.read.table import frame_table
 from pcos_automl.data.schema import Column
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcos_automl.data.infer.encoding import LARGEST
+from pcos_automl.data.infer.readings import LARGEST
 from pcos_automl.measures.arrays import Floats, Ints
 from pcos_automl.model.calculator.calculator import Calculator
 from pcos_automl.model.calculator.fields import Field, form_fields
@@ -102,7 +102,8 @@ def make_form(calculator: Calculator) -> Form:
 
 
 def _form_term(term: Term, field: int, mixture: Mixture, column: int, priority: int) -> FormTerm:
-    edges, log_chances = np.empty(0), np.zeros((1, len(mixture.shares)))
+    edges: Floats = np.empty(0)
+    log_chances: Floats = np.zeros((1, len(mixture.shares)))
     if column in mixture.evidence:
         at = mixture.evidence.tolist().index(column)
         edges = mixture.edges[at][np.isfinite(mixture.edges[at])]

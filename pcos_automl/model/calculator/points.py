@@ -7,6 +7,7 @@ whole points, and a second table turns the total into a risk.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 
@@ -84,8 +85,8 @@ class PointsChart:
         said = ["Add the points of each column, and look the total up. It needs every value."]
         if self.auc_losses:
             said.append(
-                f"Rounding to bands and whole points changes the held-out AUC by "
-                f"{_signed(-np.mean(self.auc_losses))} on average (from "
+                "Rounding to bands and whole points changes the held-out AUC by "
+                f"{_signed(-fmean(self.auc_losses))} on average (from "
                 f"{_signed(-max(self.auc_losses))} to {_signed(-min(self.auc_losses))}). To "
                 f"measure this, the pipeline was refitted {len(self.auc_losses)} times with its "
                 "settings fixed, each time selecting columns and drawing up a chart on a random "
