@@ -6,8 +6,8 @@ import pytest
 from pcos_automl.components.registry import Step
 from pcos_automl.model.calculator.calculator import Calculator
 from pcos_automl.model.card import model_card
-from pcos_automl.model.equation import equation
 from pcos_automl.model.fitted import fit_model
+from pcos_automl.model.fitted_equation import equation
 from pcos_automl.model.manifest import Origin
 from pcos_automl.pipeline.recipe import Recipe
 from pcos_automl.space.definition import load_space

@@ -15,8 +15,9 @@ from pcos_automl.model.calculator.interval import (
 )
 from pcos_automl.model.calculator.points import POINTS, PointsChart, auc_losses, points_chart
 from pcos_automl.model.calculator.refits import refit_on_halves
-from pcos_automl.model.equation import Equation, equation
+from pcos_automl.model.equation import Equation
 from pcos_automl.model.fitted import Model
+from pcos_automl.model.fitted_equation import equation
 from pcos_automl.model.folder import damaged
 from pcos_automl.serial import from_json
 

@@ -18,8 +18,9 @@ from pcos_automl.errors import ModelError
 from pcos_automl.measures.arrays import Floats, Ints
 from pcos_automl.measures.outcome.calibration import expit, logit
 from pcos_automl.model.calculator.refits import Refit
-from pcos_automl.model.equation import Equation, equation
+from pcos_automl.model.equation import Equation
 from pcos_automl.model.fitted import Model
+from pcos_automl.model.fitted_equation import equation
 from pcos_automl.model.folder import damaged
 from pcos_automl.serial import from_json
 

@@ -11,7 +11,8 @@ from pcos_automl.data.dataset import TABLE, Block, Dataset
 from pcos_automl.measures.arrays import Floats, Ints, Mask
 from pcos_automl.measures.folds import assign_folds
 from pcos_automl.measures.outcome.calibration import platt_line
-from pcos_automl.model.equation import Equation, classifier_equation
+from pcos_automl.model.equation import Equation
+from pcos_automl.model.fitted_equation import classifier_equation
 from pcos_automl.pipeline.classifier import fit_recipe
 from pcos_automl.pipeline.recipe import Recipe
 
