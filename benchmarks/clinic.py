@@ -1,11 +1,9 @@
-"""Whether `predict --interval` holds, and what a calculator adds to the time of an export.
+"""Whether `predict --interval` holds the mean risk over cohorts.
 
-python benchmarks/clinic.py [coverage] [times]
+python benchmarks/clinic.py
 """
 
-import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -68,21 +66,5 @@ def coverage() -> None:
     print_table(headers, table)
 
 
-def export_time(rows: int) -> float:
-    search = searched(rows, 1.0, 0, ADDITIVE)
-    with tempfile.TemporaryDirectory() as parent:
-        began = time.process_time()
-        search.export(Path(parent, "model"))
-        return time.process_time() - began
-
-
-def times() -> None:
-    table = [[rows, remembered(f"export-{rows}", export_time, rows)] for rows in (540, 20_000)]
-    print_table(["rows", "CPU seconds to write the folder"], table)
-
-
-PARTS = {"coverage": coverage, "times": times}
-
 if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
-        PARTS[part]()
+    coverage()
