@@ -22,7 +22,7 @@ from pcos_automl.data.infer.encoding import decode_block
 
 # By the name of its study: each table, and the options that it is read with.
 TABLES = {
-    "nested": (data_folder() / KERALA,),
+    "kerala": (data_folder() / KERALA,),
     "cardio": (data_folder() / "clinical" / "cardio_70000_semicolon.csv", "--target", "cardio"),
     "wide": (WORK / "planted-200x20000.csv",),
 }
@@ -103,15 +103,15 @@ def _predict() -> dict[str, float]:
     patients = pcos_automl.demo_frame(100_000, seed=1)
     patients.to_csv(WORK / "many.csv", index=False)
     patients[:1].to_csv(WORK / "one.csv", index=False)
-    model = pcos_automl.load_model(WORK / "nested-model")
+    model = pcos_automl.load_model(WORK / "kerala-model")
     steps = model.classifier.pipeline_
     rows = steps[:-2].transform(model.pipeline["read"].transform(patients))
     (WORK / "bare.pickle").write_bytes(pickle.dumps((steps, model.features)))
     with threadpool_limits(1):
         learners = np.median([seconds(lambda: steps[-2:].predict_proba(rows)) for _ in range(5)])
     return {
-        "predict, one patient": wall(pcos("predict", "nested-model", "one.csv", "-o", "r.csv"), 5),
-        "predict, 100,000": wall(pcos("predict", "nested-model", "many.csv", "-o", "r.csv"), 5),
+        "predict, one patient": wall(pcos("predict", "kerala-model", "one.csv", "-o", "r.csv"), 5),
+        "predict, 100,000": wall(pcos("predict", "kerala-model", "many.csv", "-o", "r.csv"), 5),
         "its learners alone": float(learners),
         "pandas reading the file": seconds(lambda: pd.read_csv(WORK / "many.csv")),
         "a bare script, 100,000": wall([sys.executable, "-c", BARE_SCRIPT], 5),

@@ -90,9 +90,7 @@ class Search:
             trial = replace(trial, preset=True, default_for=grid.presets[number].default_for)
         # A space of nothing but costly recipes must still get its trials.
         self._first_cost = self._first_cost or trial.cost
-        limit = (
-            inf if trial.default_for else max(cost_limit(self._rows, width), 2 * self._first_cost)
-        )
+        limit = max(cost_limit(self._rows, width), 2 * self._first_cost)
         work = run_trial(trial, self.plan, self._settings, history, limit)
         scheduler.start(work, partial(self._finish, time.monotonic()), priority=number)
 
