@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pcos_automl.components import registry
-from pcos_automl.components.registry import Component
+from pcos_automl.components.component import Component
 
 
 @dataclass(frozen=True)

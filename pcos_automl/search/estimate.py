@@ -195,7 +195,7 @@ class Estimate(RuleEstimate):
     def sample_verdict(self) -> str:
         size = self.sample_size
         return (
-            f"{counted(size.patients, self.unit)}, {size.events_per_column:.1f} events per "
+            f"{counted(size.patients, self.unit)}, {size.events_per_column:.3g} events per "
             f"candidate column. Riley's criteria ask for {size.riley_minimum} patients, so the "
             f"sample is {'too small' if size.too_small else 'large enough'}."
         )

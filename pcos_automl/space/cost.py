@@ -1,10 +1,10 @@
 """What a recipe is predicted to cost, from its settings and the table's shape alone."""
 
+from pcos_automl.components.costs import SELECTOR_COLUMNS
 from pcos_automl.components.registry import (
     LEARNERS,
     META_LEARNERS,
     REFERENCE,
-    SELECTOR_COLUMNS,
     SELECTORS,
     member_steps,
 )

@@ -1,10 +1,8 @@
 """A space fitted to one dataset: Optuna distributions in, a recipe out."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 from math import ceil, inf, log, sqrt
 from typing import Any
 
@@ -19,7 +17,7 @@ from pcos_automl.components.registry import AVERAGE, LEARNERS, NONE, Step
 from pcos_automl.data.dataset import TABLE, Dataset
 from pcos_automl.errors import OptionError
 from pcos_automl.pipeline.recipe import PROJECTION, YOUDEN, Recipe
-from pcos_automl.pipeline.selection import Prices, price_of
+from pcos_automl.pipeline.selection import Prices
 from pcos_automl.pipeline.stages import SINGLE
 from pcos_automl.space.definition import Range, Space, Start, Value
 
@@ -32,7 +30,6 @@ STAGES = tuple(stage.key for stage in SINGLE)
 _LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300, 500, 1000)
 # Dropping only the last few columns is no selection, yet it can look perfectly stable.
 _LARGEST_SHARE = 0.8
-_MOST_BUDGETS = 8
 _PRESETS_BEFORE_BUDGETS = 3
 
 
@@ -79,7 +76,7 @@ class Grid:
     required: tuple[str, ...] = ()
     threshold: Step = YOUDEN
     prices: Prices = ()
-    max_price: float | None = None
+    budgets: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         if self.max_features is not None and self.max_features < len(self.required):
@@ -88,11 +85,6 @@ class Grid:
             raise OptionError(
                 "This space has no selector, so it cannot keep to --max-features or "
                 "--max-price. Add a selector to the space, or leave the option out."
-            )
-        if self.max_price is not None and self.max_price < self._least_price:
-            cheapest = "the required columns cost" if self.required else "the cheapest column costs"
-            raise OptionError(
-                f"{cheapest.capitalize()} {self._least_price:g}, so raise --max-price to that."
             )
 
     def width(self, backbone: str | None) -> int:
@@ -106,45 +98,7 @@ class Grid:
 
     @cached_property
     def _full_price(self) -> float:
-        return float(sum(price for _, price, _ in self.prices))
-
-    @cached_property
-    def _least_price(self) -> float:
-        """The price of the cheapest model there is."""
-        if self.required:
-            return price_of(self.required, self.prices)
-        each: Counter[str] = Counter()
-        for _, price, features in self.prices:
-            each.update(dict.fromkeys(features, price))
-        return min(each.values(), default=0.0)
-
-    @cached_property
-    def budgets(self) -> list[float]:
-        """The limits on a model's price that are on offer; none without prices.
-
-        They buy the cheapest tests, or the cheapest model and one or two more tests.
-        """
-        if not self.prices:
-            return []
-        most = self._full_price if self.max_price is None else min(self.max_price, self._full_price)
-        least, prices = self._least_price, sorted(price for _, price, _ in self.prices)
-        one_more = [least + price for price in prices]
-        wanted = {
-            least,
-            most,
-            *one_more,
-            *accumulate(prices),
-            *(p + prices[len(prices) // 2] for p in one_more),
-        }
-        ladder = sorted({round(budget, 9) for budget in wanted if least <= budget <= most})
-        while len(ladder) > _MOST_BUDGETS:
-            # The rung nearest to the one below goes, but those that buy one more test go last.
-            steps = [
-                (ladder[at] in one_more, ladder[at] / max(ladder[at - 1], 1e-9), at)
-                for at in range(1, len(ladder) - 1)
-            ]
-            del ladder[min(steps)[2]]
-        return ladder or [most]
+        return round(sum(price for _, price, _ in self.prices), 9)
 
     @cached_property
     def _widest(self) -> int:
@@ -156,7 +110,7 @@ class Grid:
 
     @cached_property
     def selectors(self) -> list[str]:
-        too_dear = self.max_price is not None and self.max_price < self._full_price
+        too_dear = bool(self.budgets) and self.budgets[-1] < self._full_price
         needs_all = (NONE.name, PROJECTION) if self._capped or too_dear else ()
         return [name for name in self.space.selector if name not in needs_all]
 
@@ -185,7 +139,7 @@ class Grid:
         if self.space.distil:
             choices["distilled"] = [False, True]
         if self.budgets:
-            choices["budget"] = self.budgets[::-1]
+            choices["budget"] = list(self.budgets[::-1])
         choices |= {f"use.{name}": [False, True] for name in self.space.learners}
         return {
             **{name: CategoricalDistribution(values) for name, values in choices.items()},
@@ -273,7 +227,7 @@ class Grid:
         as_they_are = steps["sampler"] == NONE and not params.get("augment", False)
         can_follow = as_they_are and any(LEARNERS[step.name].follows_reference for step in learners)
         selects = params["selector"] not in (NONE.name, PROJECTION)
-        limited = selects and params.get("budget", inf) < round(self._full_price, 9)
+        limited = selects and params.get("budget", inf) < self._full_price
         return Recipe(
             learners=learners,
             **steps,

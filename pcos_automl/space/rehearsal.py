@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pcos_automl.components.registry import Component, Step
+from pcos_automl.components.component import Component
+from pcos_automl.components.registry import Step
 from pcos_automl.components.samplers import resample
 from pcos_automl.errors import LibraryError, OptionError
 from pcos_automl.pipeline.stages import STAGES

@@ -21,6 +21,7 @@ from pcos_automl.search.loop import Lockstep, Result, Search
 from pcos_automl.search.nesting import OuterFolds, outer_budget, outer_plans
 from pcos_automl.search.settings import Goal, Resources, Settings
 from pcos_automl.search.trial import Trial
+from pcos_automl.space.budgets import budgets_for
 from pcos_automl.space.grid import Grid
 from pcos_automl.study.dashboard.view import View
 from pcos_automl.study.store import MAIN
@@ -46,8 +47,6 @@ class Progress:
 
 def check_fit(dataset: Dataset, settings: Settings, goal: Goal) -> tuple[Grid, list[Plan]]:
     """The space fitted to the data, and the outer plans. Refuses options that do not fit."""
-    if settings.max_price is not None and not settings.prices:
-        raise OptionError("--max-price needs the tests' prices. Give --prices too.")
     required = tuple(dict.fromkeys(_feature_named(name, dataset) for name in settings.require))
     grid = Grid(
         settings.space,
@@ -56,7 +55,7 @@ def check_fit(dataset: Dataset, settings: Settings, goal: Goal) -> tuple[Grid, l
         required,
         settings.threshold,
         settings.prices,
-        settings.max_price,
+        budgets_for(settings.prices, required, settings.max_price),
     )
     has_additive = any(LEARNERS[name].additive for name in settings.space.learners)
     if RULES[goal.choose].only_additive and (dataset.backbones or not has_additive):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pcos_automl.errors import StudyError
+from pcos_automl.measures.intervals import standard_error
 from pcos_automl.search.choice import best_by_count, choose, pareto_front
 from tests.search.trials import additive, scored
 
@@ -48,7 +49,9 @@ def test_a_clear_gain_unseats_the_defaults_but_readable_stays_additive():
 
 
 def test_the_same_gain_counts_for_less_among_more_trials():
-    early, late = (scored(number, 0.274, 0.0, 30) for number in (2, 1900))
+    error = standard_error(np.subtract(scored(2, 0, 0, 30).jackknife, WHOLE.jackknife))
+    early = scored(2, WHOLE.loss - 3 * error, 0.0, 30)
+    late = replace(early, number=500)
     assert chosen([SHORT, WHOLE, early], ["score"]) == [2]
     assert chosen([SHORT, WHOLE, late], ["score"]) == [1]
 

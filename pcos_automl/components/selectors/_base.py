@@ -11,8 +11,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pcos_automl.components.costs import SELECTOR_COLUMNS, SELECTOR_ROWS
 from pcos_automl.components.preparer import source_columns
-from pcos_automl.components.registry import NONE, SELECTOR_COLUMNS, SELECTOR_ROWS, Step
+from pcos_automl.components.registry import NONE, Step
 from pcos_automl.components.robust import robust_copy
 from pcos_automl.components.samplers import resample
 from pcos_automl.errors import DataError, OptionError

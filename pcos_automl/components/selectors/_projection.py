@@ -5,10 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from pcos_automl.components.costs import SELECTOR_COLUMNS
 from pcos_automl.components.curves import LINE, Basis
 from pcos_automl.components.preparer import source_columns
 from pcos_automl.components.reference import reference_risks
-from pcos_automl.components.registry import NONE, SELECTOR_COLUMNS, Step
+from pcos_automl.components.registry import NONE, Step
 from pcos_automl.components.robust import robust_copy
 from pcos_automl.components.selectors._base import RankingSelector, anova_f
 from pcos_automl.errors import OptionError
