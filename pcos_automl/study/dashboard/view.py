@@ -74,6 +74,9 @@ class View:
             with quiet_optuna(), self._study.database.guard():
                 yield
         except Exception as error:  # Whatever went wrong, the trials are safe in our own tables.
+            # A Ctrl-C during an import can arrive wrapped in an error of the library's.
+            if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
             if not self._failed:
                 _log.warning(
                     "The dashboard's view of this study cannot be written, and the search does "

@@ -100,6 +100,15 @@ def test_no_failure_of_the_view_stops_a_search(file, part, monkeypatch, caplog):
     assert pipelines(view_of(file)) == described(study)
 
 
+def test_a_ctrl_c_inside_the_view_still_stops_the_search(file, monkeypatch):
+    def interrupted(*arguments):
+        raise ImportError("initialization failed") from KeyboardInterrupt()
+
+    monkeypatch.setattr("pcos_automl.study.dashboard.view.withdraw", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        resume(file, 5)
+
+
 def test_a_format_1_view_is_brought_up_to_date(tmp_path):
     file, released = tmp_path / "old.db", Path(__file__).parents[2] / "formats/1/default.db.gz"
     file.write_bytes(gzip.decompress(released.read_bytes()))
