@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pcos_automl.api.source import Data, Reading, Source, open_source
+from pcos_automl.api.source import AuditedRows, Data, Source, open_source
 from pcos_automl.data.audit.groups import connect
 from pcos_automl.data.dataset import Dataset, Finding
 from pcos_automl.data.dates import date_ranks
@@ -74,10 +74,10 @@ def load_cohort(
         typed = read_marker(table.take(reading.positions), validation.baseline, options, outcome)
         dataset, marker = replace(dataset, marker=typed.values), typed.column
         validation = replace(validation, baseline=marker.name)
-    if reading.album and embed:
-        from pcos_automl.data.images.cohort import embed_album
+    if reading.scan_cohort and embed:
+        from pcos_automl.data.images.cohort import embed_scan_cohort
 
-        dataset = embed_album(replace(reading.album, dataset=dataset), backbones)
+        dataset = embed_scan_cohort(replace(reading.scan_cohort, dataset=dataset), backbones)
     rows = None if held is None else _held_rows(held, whole, table, dataset, marker, options)
     return Cohort(dataset, rows, options, validation, marker)
 
@@ -101,7 +101,9 @@ def _with_dates(dataset: Dataset, dates: Floats, name: str) -> Dataset:
     return replace(dataset, dates=dates, findings=findings)
 
 
-def _read_without(held: Mask, whole: Reading, source: Source, options: DataOptions) -> Reading:
+def _read_without(
+    held: Mask, whole: AuditedRows, source: Source, options: DataOptions
+) -> AuditedRows:
     """Type and audit the other rows afresh, so that no choice rests on a held-out value.
 
     Only who is one patient, and which rows are copies, is taken from the whole table.
@@ -127,7 +129,7 @@ def _read_without(held: Mask, whole: Reading, source: Source, options: DataOptio
 
 def _held_rows(
     held: Mask,
-    whole: Reading,
+    whole: AuditedRows,
     table: Table,
     dataset: Dataset,
     marker: Column | None,
@@ -137,11 +139,11 @@ def _held_rows(
     table, schema = table.take(whole.positions[held]), dataset.schema
     patients = patients_from_table(table, schema, options, allow_scale_shift=True, labelled=False)
     names, values = [column.name for column in schema.columns], [patients.values]
-    if whole.album and schema.imaging:
+    if whole.scan_cohort and schema.imaging:
         from pcos_automl.data.images.embedding import embed
         from pcos_automl.data.images.network import load_network
 
-        scans = [whole.album.scans[at] for at in np.flatnonzero(held)]
+        scans = [whole.scan_cohort.scans[at] for at in np.flatnonzero(held)]
         for backbone in schema.imaging.backbones:
             block = embed(load_network(backbone), scans)
             names += block.names

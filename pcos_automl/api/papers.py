@@ -71,14 +71,14 @@ def _ultrasound_design(
 ) -> PaperDesign:
     for library in EXTRAS["torch"]:
         import_library(library)
-    from pcos_automl.data.images.cohort import read_album
+    from pcos_automl.data.images.cohort import read_scan_cohort
     from pcos_automl.data.images.source import read_source
     from pcos_automl.papers.ultrasound.design import UltrasoundDesign, check_size, chosen_backbones
 
     check_size(paper, size)
     backbones = chosen_backbones(paper, weights)
-    album = read_album(data, read_source(data, options), options)
-    return UltrasoundDesign(paper, album, backbones, size, quick=quick)
+    scan_cohort = read_scan_cohort(data, read_source(data, options), options)
+    return UltrasoundDesign(paper, scan_cohort, backbones, size, quick=quick)
 
 
 def compare_selectors(

@@ -22,7 +22,7 @@ from pcos_automl.measures.arrays import Ints
 from pcos_automl.measures.folds import FOLDS
 
 if TYPE_CHECKING:
-    from pcos_automl.data.images.cohort import Album
+    from pcos_automl.data.images.cohort import ScanCohort
 
 _GROUPS = "groups"
 
@@ -42,12 +42,12 @@ Data: TypeAlias = str | Path | LabelledFrame | None
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class AuditedRows:
     """An audited dataset, the positions of its rows in the source's table, and their scans."""
 
     dataset: Dataset
     positions: Ints
-    album: "Album | None" = None
+    scan_cohort: "ScanCohort | None" = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Source:
     """A table, and a function that types and audits the rows at some of its positions."""
 
     table: Table
-    read: Callable[[Ints, DataOptions], Reading]
+    read: Callable[[Ints, DataOptions], AuditedRows]
 
 
 def open_source(data: Data, options: DataOptions) -> Source:
@@ -74,31 +74,33 @@ def open_source(data: Data, options: DataOptions) -> Source:
     return Source(table, partial(_read_images, Path(data), table))
 
 
-def _read_table(table: Table, positions: Ints, options: DataOptions) -> Reading:
+def _read_table(table: Table, positions: Ints, options: DataOptions) -> AuditedRows:
     dataset, kept = dataset_from_table(table.take(positions), options)
-    return Reading(dataset, positions[kept])
+    return AuditedRows(dataset, positions[kept])
 
 
-def _read_demo(table: Table, positions: Ints, options: DataOptions) -> Reading:
+def _read_demo(table: Table, positions: Ints, options: DataOptions) -> AuditedRows:
     reading = _read_table(table, positions, options)
     return replace(reading, dataset=replace(reading.dataset, synthetic=True))
 
 
-def _read_images(path: Path, table: Table, positions: Ints, options: DataOptions) -> Reading:
-    from pcos_automl.data.images.cohort import read_album
+def _read_images(path: Path, table: Table, positions: Ints, options: DataOptions) -> AuditedRows:
+    from pcos_automl.data.images.cohort import read_scan_cohort
 
-    album = read_album(path, table.take(positions), options)
-    return Reading(album.dataset, positions[album.rows], album)
+    scan_cohort = read_scan_cohort(path, table.take(positions), options)
+    return AuditedRows(scan_cohort.dataset, positions[scan_cohort.rows], scan_cohort)
 
 
-def _read_frame(given: LabelledFrame, positions: Ints, options: DataOptions) -> Reading:
+def _read_frame(given: LabelledFrame, positions: Ints, options: DataOptions) -> AuditedRows:
     groups = None if given.groups is None else given.groups[positions]
     rows, labels = given.features.iloc[positions], given.labels[positions]
     dataset = _with_target(dataset_from_frame(rows, labels, groups, options), given.target)
-    return Reading(dataset if given.named else _without_stops(dataset), positions)
+    return AuditedRows(dataset if given.named else _without_stops(dataset), positions)
 
 
-def _read_frame_of_images(given: LabelledFrame, positions: Ints, options: DataOptions) -> Reading:
+def _read_frame_of_images(
+    given: LabelledFrame, positions: Ints, options: DataOptions
+) -> AuditedRows:
     """The frame as the table that a file would be, with paths from the working folder."""
     frame = given.features.assign(**{given.target.name: given.labels})
     options = replace(options, positive=("1",), negative=("0",))

@@ -25,7 +25,7 @@ LEAST_FIT = 0.8
 
 
 @dataclass(frozen=True)
-class Rule:
+class Contrast:
     """The patient's value against a reference, and how much higher the risk is for it."""
 
     feature: str
@@ -48,7 +48,7 @@ class Surrogate:
     """
 
     intercept: float
-    rules: list[Rule]
+    rules: list[Contrast]
     fit: float
 
     def verdict(self) -> str:
@@ -72,7 +72,7 @@ def lime(model: Model, background: Background, patient: Floats) -> Surrogate:
     line = LinearRegression(fit_intercept=False).fit(design, logit(risks) - own, nearness)
     fit = float(r2_score(risks, expit(own + line.predict(design)), sample_weight=nearness))
     rules = [
-        Rule(predictor.name, _condition(predictor, patient, reference), float(weight))
+        Contrast(predictor.name, _condition(predictor, patient, reference), float(weight))
         for predictor, weight in zip(predictors, risks[0] - expit(own + line.coef_), strict=True)
     ]
     rules.sort(key=lambda rule: -abs(rule.weight))

@@ -26,7 +26,7 @@ from pcos_automl.measures.stability import (
 from pcos_automl.pipeline.plan import Plan
 from pcos_automl.pipeline.recipe import Recipe
 from pcos_automl.pipeline.selection import Ranking
-from pcos_automl.pipeline.tasks import Assess, Combine, Fit, Rank, Reference, Table, pack
+from pcos_automl.pipeline.tasks import Assess, Combine, Fit, Rank, Reference, Split, pack
 
 
 @dataclass(frozen=True)
@@ -112,12 +112,12 @@ def base_scores(recipe: Recipe, plan: Plan, trains: Sequence[Mask]) -> Work[list
     risks = (yield from references(recipe, plan, trains)) if recipe.distilled else None
     tasks = []
     for at, train in enumerate(trains):
-        table = make_table(recipe, plan, train, kept[at])
+        split = make_split(recipe, plan, train, kept[at])
         for step in recipe.learners:
             if risks and LEARNERS[step.name].follows_reference:
-                tasks.append(Fit(table, step, distilled=True, reference=risks[at]))
+                tasks.append(Fit(split, step, distilled=True, reference=risks[at]))
             else:
-                tasks.append(Fit(table, step))
+                tasks.append(Fit(split, step))
     fitted = iter((yield tasks))
     results = []
     for train in trains:
@@ -194,9 +194,9 @@ def refit_and_predict(recipe: Recipe, plan: Plan, new: Mask) -> Work[tuple[Float
         (reference,) = (
             (yield from references(recipe, plan, [plan.rows])) if recipe.distilled else [None]
         )
-        table = make_table(recipe, plan, plan.rows, kept)
+        split = make_split(recipe, plan, plan.rows, kept)
         ((risks[unknown], decisions[unknown]),) = yield [
-            Assess(table, combine, reference, rows[unknown])
+            Assess(split, combine, reference, rows[unknown])
         ]
     return risks, decisions
 
@@ -206,12 +206,12 @@ def merge_folds(parts: Sequence[Floats]) -> Floats:
     return np.asarray(np.fmax.reduce(parts))
 
 
-def make_table(recipe: Recipe, plan: Plan, train: Mask, features: Ints) -> Table:
+def make_split(recipe: Recipe, plan: Plan, train: Mask, features: Ints) -> Split:
     kept, preparation = plan.candidates(recipe).mask(features), recipe.preparation
     if not kept[plan.incomplete].any():
         # With nothing to fill, every imputer leaves the matrix as it is, so all share one fit.
         preparation = replace(preparation, imputer=NONE)
-    return Table(recipe.backbone, pack(train), recipe.augment, pack(kept), preparation, plan.seed)
+    return Split(recipe.backbone, pack(train), recipe.augment, pack(kept), preparation, plan.seed)
 
 
 def _combine(

@@ -114,7 +114,7 @@ class Rank:
 
 
 @dataclass(frozen=True)
-class Table:
+class Split:
     """The matrices that several learners share: prepared on `train`, applied to all other rows.
 
     So searches that hold out different rows share a fit, and each reads only its own rows.
@@ -163,23 +163,23 @@ class Fit:
 
     cached: ClassVar[bool] = True
 
-    table: Table
+    split: Split
     learner: Step
     distilled: bool = False
     reference: Floats | None = field(default=None, compare=False)
 
     @property
     def batch(self) -> Hashable:
-        return self.table
+        return self.split
 
     @_unchecked()
     def run(self, bench: Workbench, shared: dict[str, Any]) -> Floats:
         from pcos_automl.components.learners import fit_learner, learner_scores
 
         if not shared:
-            shared["matrices"] = self.table.matrices(bench)
+            shared["matrices"] = self.split.matrices(bench)
         X, y, held = shared["matrices"]
-        model = fit_learner(self.learner, X, y, self.table.seed, self.reference)
+        model = fit_learner(self.learner, X, y, self.split.seed, self.reference)
         scores = learner_scores(self.learner.name, model, held)
         if not np.isfinite(scores).all():
             raise ArithmeticError(f"{self.learner.name} gave scores that are not numbers")
@@ -229,7 +229,7 @@ class Assess:
 
     cached: ClassVar[bool] = False
 
-    table: Table
+    split: Split
     combine: Combine
     reference: Floats | None
     rows: Ints
@@ -246,13 +246,13 @@ class Assess:
         from pcos_automl.pipeline.unknown import Assessor
         from pcos_automl.pipeline.unknown_mixture import fit_mixture
 
-        table, dataset, train = self.table, bench.dataset, unpack(self.table.train)
-        steps, X, y = table.fit(bench)
-        panel = Panel(self.combine.recipe.learners, table.seed).fit(X, y, self.reference)
+        split, dataset, train = self.split, bench.dataset, unpack(self.split.train)
+        steps, X, y = split.fit(bench)
+        panel = Panel(self.combine.recipe.learners, split.seed).fit(X, y, self.reference)
         combiner, _ = self.combine.fit()
         pipeline = Pipeline([*steps, ("learners", panel), ("combine", combiner)])
-        values, levels = table.values(bench, train), table.levels(bench)
+        values, levels = split.values(bench, train), split.levels(bench)
         mixture = fit_mixture(values, dataset.labels[train], levels, dataset.groups[train])
         assessor = Assessor(mixture, lambda rows: pipeline.predict_proba(rows)[:, 1])
-        risks = assessor.assess(table.values(bench, self.rows)).given
+        risks = assessor.assess(split.values(bench, self.rows)).given
         return risks, risks >= combiner.threshold_

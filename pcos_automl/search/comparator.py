@@ -13,29 +13,29 @@ from pcos_automl.measures.arrays import Floats, Mask
 from pcos_automl.measures.folds import subsample
 from pcos_automl.measures.outcome.calibration import expit
 from pcos_automl.measures.outcome.decision import choose_threshold
-from pcos_automl.pipeline.crossfit import make_table, merge_folds, selections
+from pcos_automl.pipeline.crossfit import make_split, merge_folds, selections
 from pcos_automl.pipeline.plan import Plan
 from pcos_automl.pipeline.recipe import Recipe
-from pcos_automl.pipeline.tasks import Table, Workbench
+from pcos_automl.pipeline.tasks import Split, Workbench
 
 MOST_ROWS, MOST_COLUMNS = 20_000, 2000
 
 
 @dataclass(frozen=True)
 class PenaltyGrid:
-    """Fit every penalty on a table's training rows, and score the other rows."""
+    """Fit every penalty on a split's training rows, and score the other rows."""
 
     cached: ClassVar[bool] = True
 
-    table: Table
+    split: Split
 
     @property
     def batch(self) -> Hashable:
         return self
 
     def run(self, bench: Workbench, shared: dict[str, Any]) -> Floats:
-        X, y, held = self.table.matrices(bench)
-        rows = subsample(y, MOST_ROWS, self.table.seed)
+        X, y, held = self.split.matrices(bench)
+        rows = subsample(y, MOST_ROWS, self.split.seed)
         return elastic_net_scores(X[rows], y[rows], held).astype(np.float32)
 
 
@@ -55,9 +55,9 @@ def comparator_predictions(
     )
     trains = [plan.rows, *(plan.without(fold) for fold in plan.fold_numbers)]
     kept = yield from selections(recipe, plan, trains)
-    tables = [make_table(recipe, plan, *pair) for pair in zip(trains, kept, strict=True)]
+    splits = [make_split(recipe, plan, *pair) for pair in zip(trains, kept, strict=True)]
     scores = []
-    for train, held in zip(trains, (yield list(map(PenaltyGrid, tables))), strict=True):
+    for train, held in zip(trains, (yield list(map(PenaltyGrid, splits))), strict=True):
         scores.append(np.full((len(train), held.shape[1]), np.nan, dtype=np.float32))
         scores[-1][~train] = held
     inner, labels = merge_folds(scores[1:])[plan.rows].astype(float), dataset.labels[plan.rows]

@@ -55,7 +55,7 @@ def test_it_learns_survives_export_and_equals_the_fast_path(key, name, tmp_path,
     plain.fit(X[plan.rows], dataset.labels[plan.rows], plan.folds[plan.rows])
     whole = ~np.isnan(X[~plan.rows]).any(axis=1)
     assert fast[whole] == pytest.approx(plain.predict_proba(X[~plan.rows][whole])[:, 1], abs=1e-6)
-    assert abs(risks.mean() - fresh.labels.mean()) < 0.1
+    assert abs(model.risks(X[:, columns]).mean() - dataset.labels.mean()) < 0.06
     assert predicted_seconds(recipe, 5000, 40) > predicted_seconds(recipe, 500, 40) > 0
 
 
@@ -71,7 +71,8 @@ def test_it_copes_with_three_positives_and_useless_columns(key, name):
 def test_the_bundled_spaces_offer_every_component():
     default, with_torch = load_space("default"), load_space("mlp")
     absent = {(key, name) for key, name in ENTRIES if name not in default.choices(key)}
-    assert absent == {("scaler", "none"), ("learners", "mlp"), ("meta", "mlp")}
+    as_meta = {("meta", name) for name in ("mlp", "additive", "gaussian_process")}
+    assert absent == {("scaler", "none"), ("learners", "mlp"), *as_meta}
     assert "mlp" in with_torch.learners.keys() & with_torch.meta.keys()
 
 

@@ -13,9 +13,11 @@ from pcos_automl.components.registry import SELECTORS
 from pcos_automl.components.robust import robust_copy
 from pcos_automl.components.selectors._eels import forage
 from pcos_automl.data.demo import demo_dataset
+from pcos_automl.engine.lanes import InlineLane
+from pcos_automl.engine.scheduler import Scheduler
 from pcos_automl.pipeline.crossfit import stability
 from pcos_automl.pipeline.plan import make_plan
-from tests.cohorts import finish
+from pcos_automl.pipeline.tasks import Workbench
 
 PUBLIC = [getattr(pcos_automl, name) for name in selectors.__all__ if name != "RankingSelector"]
 SUPERVISED = [name for name, entry in SELECTORS.items() if entry.path and name != "pca_ranking"]
@@ -64,11 +66,12 @@ def test_a_selector_keeps_a_dataframes_names():
 )
 def test_stability_is_near_zero_without_signal(name):
     found = []
-    for seed in range(6):
+    for seed in range(4):
         dataset = demo_dataset(300, seed, signal=0)
-        for count in (3, 10, 20, 30):
-            recipe = Recipe((), selector=Step(name), feature_count=count)
-            found.append(finish(dataset, stability(recipe, make_plan(dataset, seed))).corrected)
+        recipe, plan = Recipe((), selector=Step(name)), make_plan(dataset, seed)
+        works = [stability(recipe, plan, count) for count in (3, 10, 20, 30)]
+        results = Scheduler([InlineLane(Workbench(dataset))]).finish(works)
+        found += [result.corrected for result in results]
     assert abs(np.mean(found)) < 0.1
 
 

@@ -45,7 +45,7 @@ def test_every_technique_runs_and_absent_weights_are_skipped(
     mobilenet, scan_folder, tmp_path, monkeypatch
 ):
     from pcos_automl.data.images.backbones import ALIASES
-    from pcos_automl.data.images.cohort import read_album
+    from pcos_automl.data.images.cohort import read_scan_cohort
     from pcos_automl.data.images.source import read_source
     from pcos_automl.data.options import NO_OPTIONS
     from pcos_automl.papers.runner import replicate
@@ -55,8 +55,10 @@ def test_every_technique_runs_and_absent_weights_are_skipped(
     for name in ("vgg16", "xception", "inceptionv3"):
         monkeypatch.setitem(ALIASES, name, "mobilenetv2_035")
     paper = load_paper("ultrasound").model_copy(update={"stack_backbone": "mobilenet", "epochs": 4})
-    album = read_album(scan_folder, read_source(scan_folder, NO_OPTIONS))
-    result = replicate(UltrasoundDesign(paper, album, chosen_backbones(paper, ()), 12, quick=False))
+    scan_cohort = read_scan_cohort(scan_folder, read_source(scan_folder, NO_OPTIONS))
+    result = replicate(
+        UltrasoundDesign(paper, scan_cohort, chosen_backbones(paper, ()), 12, quick=False)
+    )
     document = result.as_json()
     assert document["headline"]["published"] == 0.9989
     assert document["headline"]["leak_free"] > 0.85

@@ -32,7 +32,7 @@ _DOUBTFUL, _SUGGESTIVE, _CORROBORATED, _STRONG, _OVERWHELMING = 0.5, 2.0, 3.0, 4
 
 
 @dataclass(frozen=True)
-class Step:
+class Closeness:
     """How much less the nearest rows differ than the trend allows; unrelated rows differ by 1."""
 
     size: float = 0.0
@@ -89,9 +89,9 @@ def _one_row_each(profiles: Profiles, groups: Ints) -> Ints:
     return rows[np.unique(groups[rows], return_index=True)[1]]
 
 
-def _outcome_step(profiles: Profiles, labels: Ints, groups: Ints) -> Step:
+def _outcome_step(profiles: Profiles, labels: Ints, groups: Ints) -> Closeness:
     """The step in how often a neighbour has the other outcome: the leak itself."""
-    among, step = _one_row_each(profiles, groups), Step()
+    among, step = _one_row_each(profiles, groups), Closeness()
     if len(among) < _FEWEST_ROWS or profiles.scores.shape[1] < 2:
         return step
     classes = [among[labels[among] == label] for label in (0, 1)]
@@ -109,11 +109,11 @@ def _outcome_step(profiles: Profiles, labels: Ints, groups: Ints) -> Step:
     return step
 
 
-def _column_step(profiles: Profiles, groups: Ints) -> Step:
+def _column_step(profiles: Profiles, groups: Ints) -> Closeness:
     """The step in the difference on each fold of the columns, of neighbours found on the others."""
     among, width = _one_row_each(profiles, groups), profiles.scores.shape[1]
     if width < 3 or not _FEWEST_ROWS <= len(among) <= MOST_GROUPED_ROWS:
-        return Step()
+        return Closeness()
     queries = sample(among, _QUERIES[0])
     scores = profiles.scores.clip(-3, 3)
     scores = (scores - scores.mean(axis=0)) / scores.std(axis=0)
@@ -154,11 +154,11 @@ def _steps(difference: Floats, chance: float, ranks: Floats, rows: int) -> Float
     return np.array([early, late])
 
 
-def _largest(parts: list[Floats]) -> Step:
+def _largest(parts: list[Floats]) -> Closeness:
     """The step, summed over the parts. The late one is coarser, and counts only if it is large."""
     if not parts:
-        return Step()
+        return Closeness()
     sizes = np.sum([part.mean(axis=1) for part in parts], axis=0)
     errors = np.sqrt(np.sum([part.var(axis=1) / part.shape[1] for part in parts], axis=0))
     at = -1 if sizes[-1] > max(sizes[0], 0.5) else 0
-    return Step(float(sizes[at]), float(errors[at]))
+    return Closeness(float(sizes[at]), float(errors[at]))

@@ -34,7 +34,7 @@ _NOT_FOR_IMAGES = ("duplicates", "alike_rows", "resampled", "too_few")
 
 
 @dataclass(frozen=True, eq=False)
-class Album:
+class ScanCohort:
     """An audited dataset with no image features yet, each row's scan and its place in the table."""
 
     dataset: Dataset
@@ -48,10 +48,10 @@ def read_image_dataset(
 ) -> Dataset:
     """Read, audit and embed. Findings that stop a search are raised before the embedding."""
     path = Path(path)
-    return embed_album(read_album(path, read_source(path, options), options), backbones)
+    return embed_scan_cohort(read_scan_cohort(path, read_source(path, options), options), backbones)
 
 
-def read_album(path: Path, table: Table, options: DataOptions = NO_OPTIONS) -> Album:
+def read_scan_cohort(path: Path, table: Table, options: DataOptions = NO_OPTIONS) -> ScanCohort:
     """Audit the images that `table`, read from `path`, names. Blocking findings are not raised."""
     column = image_column(table, options)
     if column is None:
@@ -94,22 +94,24 @@ def read_album(path: Path, table: Table, options: DataOptions = NO_OPTIONS) -> A
         findings=condensed(findings),
         scans=digests,
     )
-    return Album(dataset, column, scans, rows)
+    return ScanCohort(dataset, column, scans, rows)
 
 
-def embed_album(album: Album, backbones: Sequence[str] = ()) -> Dataset:
+def embed_scan_cohort(scan_cohort: ScanCohort, backbones: Sequence[str] = ()) -> Dataset:
     """Add a block of features for each backbone, and rows for the augmented copies."""
-    dataset, wanted = album.dataset, parse_backbones(backbones)
+    dataset, wanted = scan_cohort.dataset, parse_backbones(backbones)
     require_searchable(dataset)
     # Imported here because the audit alone does not need torch, which takes seconds to load.
     from pcos_automl.data.images.embedding import embed
     from pcos_automl.data.images.network import load_network
 
     networks = list(map(load_network, wanted))
-    parents = np.tile(np.arange(len(album.scans)), COPIES)
+    parents = np.tile(np.arange(len(scan_cohort.scans)), COPIES)
     record = dataset.blocks[TABLE]
     blocks = {TABLE: Block(record.columns, np.vstack([record.values, record.values[parents]]))}
-    blocks |= {network.backbone.name: embed(network, album.scans, COPIES) for network in networks}
-    imaging = Imaging(album.column, tuple(network.backbone for network in networks))
+    blocks |= {
+        network.backbone.name: embed(network, scan_cohort.scans, COPIES) for network in networks
+    }
+    imaging = Imaging(scan_cohort.column, tuple(network.backbone for network in networks))
     schema = replace(dataset.schema, imaging=imaging)
     return replace(dataset, schema=schema, blocks=blocks, parents=parents)

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from pcos_automl.data.read.grid import HEAD_ROWS, Grid
+from pcos_automl.data.read.grid import HEAD_ROWS, CellGrid
 from pcos_automl.data.read.limits import require_within_limits
 from pcos_automl.errors import DataError
 
@@ -45,7 +45,7 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
         ) from None
 
 
-def text_grid(text: str, separator: str | None = None) -> Grid:
+def text_grid(text: str, separator: str | None = None) -> CellGrid:
     """Split a text into cells."""
     text = text.removeprefix("\ufeff").replace("\0", "")
     if "\r" in text:
@@ -81,7 +81,7 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         raise DataError(f"The file is not a table, or a quote is never closed: {error}.") from None
 
 
-def _split(text: str, separator: str, width: int) -> Grid:
+def _split(text: str, separator: str, width: int) -> CellGrid:
     # Arrow is fast, but takes only rows of one width; the others are put back in their places.
     ragged: dict[int, str] = {}
 
@@ -122,10 +122,10 @@ def _split(text: str, separator: str, width: int) -> Grid:
         for at, column in enumerate(columns):
             rest = [(record[at] or None) if at < len(record) else None for record in records]
             columns[at] = pa.concat_arrays([column, pa.array(rest, pa.string())]).take(order)
-    return Grid("", columns, widths=widths)
+    return CellGrid("", columns, widths=widths)
 
 
-def _require_closed_quotes(grid: Grid, separator: str) -> None:
+def _require_closed_quotes(grid: CellGrid, separator: str) -> None:
     """An open quote swallows the rows after it, which would otherwise vanish unnoticed."""
     for column in grid.columns:
         for row in np.flatnonzero(pc.match_substring(column, "\n").fill_null(False)):

@@ -22,7 +22,7 @@ class Merge(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellGrid:
     """Columns of cells from row `first_row` on. In a text file, `widths` counts each row's.
 
     `hidden_rows` and `merges` count rows and columns within the grid, from 0.

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pcos_automl.data.infer.labels import NO_NUMBER, is_missing, label_key
 from pcos_automl.data.read.cells import as_text, texts
-from pcos_automl.data.read.grid import Grid
+from pcos_automl.data.read.grid import CellGrid
 from pcos_automl.data.read.numbers import decimal_mark, is_number
 from pcos_automl.data.read.variable import Variable
 from pcos_automl.data.spelling import tidy
@@ -44,7 +44,7 @@ class HeaderRows:
     variables: dict[str, Variable]
 
 
-def head_of(grid: Grid, rows: Ints, present: Mask) -> Head:
+def head_of(grid: CellGrid, rows: Ints, present: Mask) -> Head:
     positions = pa.array(rows)
     cells = pa.concat_arrays([as_text(column.take(positions)) for column in grid.columns])
     flat = texts(cells)

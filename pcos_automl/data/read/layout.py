@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from pcos_automl.data.dataset import Finding
 from pcos_automl.data.read.cells import filled, texts
-from pcos_automl.data.read.grid import HEAD_ROWS, Grid
+from pcos_automl.data.read.grid import HEAD_ROWS, CellGrid
 from pcos_automl.data.read.header import find_header, head_of, positional_header
 from pcos_automl.data.read.table import Table
 from pcos_automl.data.spelling import fold
@@ -23,7 +23,7 @@ _STATISTIC = re.compile(r"(sd|std|min|max|count|n):?")
 _SUMMARY_ROWS = 8
 
 
-def find_table(grid: Grid, *, no_header: bool = False) -> Table:
+def find_table(grid: CellGrid, *, no_header: bool = False) -> Table:
     """The table in a sheet, without its titles, empty rows, units row and totals."""
     present = np.array([filled(column) for column in grid.columns])
     used = np.flatnonzero(present.any(axis=0))
@@ -71,7 +71,7 @@ def find_table(grid: Grid, *, no_header: bool = False) -> Table:
     )
 
 
-def _sheet_findings(grid: Grid, body: Ints, merged: list[str]) -> Iterator[Finding]:
+def _sheet_findings(grid: CellGrid, body: Ints, merged: list[str]) -> Iterator[Finding]:
     if merged:
         message = f"Cells of {named(merged)} are merged down their rows; each row has the value."
         yield Finding("merged_cells", message, shareable=True)
@@ -93,7 +93,7 @@ def _rows(numbers: Ints) -> str:
     return ("row " if len(numbers) == 1 else "rows ") + listed(map(str, numbers), len(numbers))
 
 
-def _repeated_headers(grid: Grid, header: list[str], body: Ints) -> Ints:
+def _repeated_headers(grid: CellGrid, header: list[str], body: Ints) -> Ints:
     for at in [at for at, name in enumerate(header) if name.strip()][:5]:
         if isinstance(grid.columns[at], np.ndarray):
             return body[:0]
@@ -102,7 +102,7 @@ def _repeated_headers(grid: Grid, header: list[str], body: Ints) -> Ints:
     return body
 
 
-def _summary_rows(grid: Grid, body: Ints) -> Ints:
+def _summary_rows(grid: CellGrid, body: Ints) -> Ints:
     """The last rows, if they begin with a word such as "Total" that no patient's row has."""
     last = body[-_SUMMARY_ROWS:]
     columns = grid.columns[:10]
@@ -121,7 +121,7 @@ def _summary_rows(grid: Grid, body: Ints) -> Ints:
 
 
 def _align(
-    names: list[str], width: int, grid: Grid, body: Ints, present: Mask
+    names: list[str], width: int, grid: CellGrid, body: Ints, present: Mask
 ) -> tuple[list[str], list[Finding]]:
     """Hold each row of a text file to the header's width, since a cell too many shifts the rest."""
     assert grid.widths is not None

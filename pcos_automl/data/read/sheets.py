@@ -11,7 +11,7 @@ from pcos_automl.data.infer.known import header_unit
 from pcos_automl.data.infer.target import is_usual_target
 from pcos_automl.data.options import DataOptions
 from pcos_automl.data.read.cells import as_text, joined
-from pcos_automl.data.read.grid import Grid
+from pcos_automl.data.read.grid import CellGrid
 from pcos_automl.data.read.layout import find_table
 from pcos_automl.data.read.limits import require_within_limits
 from pcos_automl.data.read.numbers import is_number
@@ -22,7 +22,7 @@ from pcos_automl.data.wording import listed, named, quoted
 from pcos_automl.errors import DataError
 
 
-def choose_sheets(grids: list[Grid], options: DataOptions, wanted: Sequence[str]) -> Table:
+def choose_sheets(grids: list[CellGrid], options: DataOptions, wanted: Sequence[str]) -> Table:
     """The sheets that the options name, stacked, or else the visible sheet that holds the data."""
     if not grids:
         raise DataError("The workbook is empty. Export the table again.")
@@ -63,7 +63,7 @@ def choose_sheets(grids: list[Grid], options: DataOptions, wanted: Sequence[str]
     return replace(table, findings=(Finding("sheets", message), *table.findings))
 
 
-def _sheet_name(grids: list[Grid], name: str) -> str:
+def _sheet_name(grids: list[CellGrid], name: str) -> str:
     for grid in grids:
         if fold(grid.name) == fold(name):
             return grid.name

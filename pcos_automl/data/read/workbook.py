@@ -16,12 +16,12 @@ from python_calamine import (
 
 from pcos_automl.data.read.appearance import Appearance, appearances
 from pcos_automl.data.read.cells import Cells, cell_text, from_values
-from pcos_automl.data.read.grid import Grid, Merge
+from pcos_automl.data.read.grid import CellGrid, Merge
 from pcos_automl.data.read.limits import TOO_LARGE, require_within_limits
 from pcos_automl.errors import DataError
 
 
-def workbook_grids(content: bytes) -> list[Grid]:
+def workbook_grids(content: bytes) -> list[CellGrid]:
     """The cells of each worksheet that has any."""
     parts: dict[str, Appearance] = {}
     is_ods = False
@@ -45,7 +45,9 @@ def workbook_grids(content: bytes) -> list[Grid]:
     return [grid for grid in grids if grid.columns]
 
 
-def _grid(book: CalamineWorkbook, facts: SheetMetadata, shown: Appearance, is_ods: bool) -> Grid:
+def _grid(
+    book: CalamineWorkbook, facts: SheetMetadata, shown: Appearance, is_ods: bool
+) -> CellGrid:
     sheet = book.get_sheet_by_name(facts.name, load_merged_cells=not is_ods)
     require_within_limits(rows=sheet.height, columns=sheet.width)
     rows = sheet.to_python(empty_as_none=True, preserve_errors=False)
@@ -60,7 +62,7 @@ def _grid(book: CalamineWorkbook, facts: SheetMetadata, shown: Appearance, is_od
     hidden = np.zeros(top + len(rows), dtype=bool)
     for span in shown.hidden_rows:
         hidden[span.start : span.stop] = True
-    return Grid(
+    return CellGrid(
         facts.name,
         columns,
         top + 1,

@@ -21,7 +21,7 @@ _EXTREME = 300
 
 
 @dataclass
-class Row:
+class PatientRow:
     """Cells from the column `start` on, each with a heading, and named tables of constants."""
 
     start: int
@@ -45,9 +45,9 @@ class Row:
         return name
 
 
-def patient_row(form: Form, spellings: list[dict[str, float]], remark: str) -> Row:
+def patient_row(form: Form, spellings: list[dict[str, float]], remark: str) -> PatientRow:
     """The results, then their working. Column A is the patient's, and the fields follow it."""
-    row = Row(1 + len(form.fields) + len(RESULTS))
+    row = PatientRow(1 + len(form.fields) + len(RESULTS))
     # INDEX keeps a formula on its own row when a user cuts and pastes the cells that it reads.
     letters = [xl_col_to_name(1 + at) for at in range(len(form.fields))]
     cells = [f"INDEX(${letter}:${letter},ROW())" for letter in letters]
@@ -67,7 +67,7 @@ def patient_row(form: Form, spellings: list[dict[str, float]], remark: str) -> R
     ]
     results.append(f'=IF({"&".join(texts)}="","",{notes}&{row.table("remark", remark)}&"")')
     start = row.start - len(RESULTS)
-    return Row(start, [*RESULTS, *row.headings], [*results, *row.formulas], row.tables)
+    return PatientRow(start, [*RESULTS, *row.headings], [*results, *row.formulas], row.tables)
 
 
 def _n(number: float) -> str:
@@ -95,7 +95,11 @@ def _clear_floor(floor: float) -> float:
 
 
 def _read(
-    row: Row, form: Form, cells: list[str], texts: list[str], spellings: list[dict[str, float]]
+    row: PatientRow,
+    form: Form,
+    cells: list[str],
+    texts: list[str],
+    spellings: list[dict[str, float]],
 ) -> list[str]:
     """For each field, a cell with the model's number, or with "" if it counts as not measured."""
     typed = []
@@ -114,7 +118,7 @@ def _read(
     return typed
 
 
-def _number(row: Row, at: int, cell: str, text: str, *, in_percent: bool) -> str:
+def _number(row: PatientRow, at: int, cell: str, text: str, *, in_percent: bool) -> str:
     """A number, or a text such as "<0.5". NUMBERVALUE would also take dates, times and "1,250"."""
     number = cell
     if in_percent:  # A spreadsheet stores a typed 48% as 0.48, and marks the cell's format.
@@ -140,7 +144,7 @@ def _derived(form: Form, at: int, typed: list[str]) -> str:
     return f'IF(ISNUMBER({typed[at]}),{typed[at]},IF(COUNT({above},{below})=2,{computed},""))'
 
 
-def _pieces(row: Row, form: Form, filled: str) -> str:
+def _pieces(row: PatientRow, form: Form, filled: str) -> str:
     """An expression for `Equation.pieces`."""
     owners = np.repeat(np.arange(len(form.terms)), [len(term.slopes) for term in form.terms])
     low = np.concatenate([term.knots[:-1] for term in form.terms])
@@ -154,7 +158,9 @@ def _pieces(row: Row, form: Form, filled: str) -> str:
     return f"(IF({x}<piece_from,piece_from,IF({x}>piece_to,piece_to,{x}))-piece_typical)"
 
 
-def _risk(row: Row, form: Form, values: list[str], known: str, pieces: str) -> tuple[str, str]:
+def _risk(
+    row: PatientRow, form: Form, values: list[str], known: str, pieces: str
+) -> tuple[str, str]:
     """The cells of the risk, averaged over what is unknown, and of whether it is withheld."""
     slopes = row.table("piece_slope", np.concatenate([term.slopes for term in form.terms]))
     total = f"{row.table('baseline', form.baseline)}+SUM({pieces}*{slopes})"
@@ -176,7 +182,7 @@ def _risk(row: Row, form: Form, values: list[str], known: str, pieces: str) -> t
     return risk, row.add("withheld", f"OR({known}=0,{variance}>{limit})")
 
 
-def _class_weights(row: Row, form: Form, values: list[str]) -> str:
+def _class_weights(row: PatientRow, form: Form, values: list[str]) -> str:
     """The cells of `Mixture.class_weights`, not yet summing to 1. Bin 0 is an empty cell's."""
     bins, first = [], 1
     for at, (value, term) in enumerate(zip(values, form.terms, strict=True), start=1):
@@ -196,7 +202,7 @@ def _class_weights(row: Row, form: Form, values: list[str]) -> str:
     return _span(row.add_each("class", weights))
 
 
-def _interval(row: Row, form: Form, pieces: str, risk: str) -> tuple[str, str]:
+def _interval(row: PatientRow, form: Form, pieces: str, risk: str) -> tuple[str, str]:
     if form.interval is None:
         return '""', '""'
     floor = row.table("interval_floor", form.interval.floor)
@@ -208,7 +214,7 @@ def _interval(row: Row, form: Form, pieces: str, risk: str) -> tuple[str, str]:
 
 
 def _notes(
-    row: Row,
+    row: PatientRow,
     form: Form,
     letters: list[str],
     texts: list[str],

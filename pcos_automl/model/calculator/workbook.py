@@ -12,7 +12,7 @@ from pcos_automl.model import statements
 from pcos_automl.model.calculator.calculator import Calculator
 from pcos_automl.model.calculator.fields import Field, spellings
 from pcos_automl.model.calculator.form import Form
-from pcos_automl.model.calculator.formulas import RESULTS, ROW, Row, Table, patient_row
+from pcos_automl.model.calculator.formulas import RESULTS, ROW, PatientRow, Table, patient_row
 
 WORKBOOK = "calculator.xlsx"
 PATIENTS = 250
@@ -56,7 +56,7 @@ def workbook(calculator: Calculator, form: Form) -> bytes:
     return content.getvalue()
 
 
-def _patients_sheet(book: Any, form: Form, row: Row) -> None:
+def _patients_sheet(book: Any, form: Form, row: PatientRow) -> None:
     sheet = book.add_worksheet("Patients")
     centred = {"align": "center", "valign": "vcenter"}
     heading = centred | {"bold": True, "font_color": "white", "text_wrap": True}

@@ -7,7 +7,7 @@ import pandas as pd
 from pcos_automl.components.registry import LEARNERS
 from pcos_automl.data.audit.findings import require_searchable
 from pcos_automl.data.images.backbones import parse_backbone
-from pcos_automl.data.images.cohort import Album
+from pcos_automl.data.images.cohort import ScanCohort
 from pcos_automl.data.images.matching import one_thread
 from pcos_automl.data.images.network import WeightsError
 from pcos_automl.data.schema import Backbone
@@ -52,28 +52,28 @@ class UltrasoundDesign:
     def __init__(
         self,
         paper: UltrasoundPaper,
-        album: Album,
+        scan_cohort: ScanCohort,
         backbones: dict[str, Backbone],
         size: int,
         *,
         quick: bool,
     ) -> None:
-        self.paper, self.dataset, self.quick = paper, album.dataset, quick
+        self.paper, self.dataset, self.quick = paper, scan_cohort.dataset, quick
         require_searchable(self.dataset)
         loaded, self._skipped = {}, {}
         for name in [paper.stack_backbone] if quick else backbones:
             try:
                 # Fills the cache, so that the workers do not each compute the maps.
-                backbone_maps(paper, backbones[name], album.scans)
+                backbone_maps(paper, backbones[name], scan_cohort.scans)
                 loaded[name] = backbones[name]
             except WeightsError as error:
                 if backbones[name].weights:
                     raise
                 self._skipped[name] = f"Skipped {name}. {error}"
         with one_thread():
-            squares = pixel_squares([] if quick else album.scans, paper.side, size)
+            squares = pixel_squares([] if quick else scan_cohort.scans, paper.side, size)
         labels, groups = self.dataset.labels, self.dataset.groups
-        self.bench = ScanBench(paper, labels, groups, album.scans, loaded, *squares)
+        self.bench = ScanBench(paper, labels, groups, scan_cohort.scans, loaded, *squares)
         shown = {STACK: [paper.headline]} if quick else paper.published
         self._grid = {(t, model): self._entry(t, model) for t in shown for model in shown[t]}
         self.entries: Sequence[Entry] = list(self._grid.values())
