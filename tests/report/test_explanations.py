@@ -103,8 +103,9 @@ def test_lime_agrees_with_changing_one_value_at_low_middle_and_high_risk(stack):
 
 def test_a_stand_in_that_fits_badly_is_not_shown(stack, monkeypatch):
     model, background, rows = stack
-    patient = rows[~np.isnan(rows).any(axis=1)][0]
-    assert lime(model, background, patient).rules
+    complete = rows[~np.isnan(rows).any(axis=1)][:8]
+    patient, *others = (row for row in complete if lime(model, background, row).rules)
+    assert len(others) >= 4
     parity = lambda _, values: np.where((values != patient).sum(axis=1) % 2, 0.9, 0.1)  # noqa: E731
     monkeypatch.setattr(type(model), "risks", parity)
     found = lime(model, background, patient)

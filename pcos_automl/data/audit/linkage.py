@@ -24,7 +24,8 @@ def join_close_rows(profiles: Profiles, labels: Ints, groups: Ints) -> Ints | No
     )
     # A row of a very large group may have fewer neighbours outside it. Length 0 is no link.
     weights = np.nan_to_num(lengths, posinf=0).ravel()
-    links = coo_array((weights, ends), (count, count))
+    # In SciPy 1.14 the spanning tree takes 32-bit indices only.
+    links = coo_array((weights, np.array(ends, dtype=np.int32)), (count, count))
     links.eliminate_zeros()
     tree = csgraph.minimum_spanning_tree(links).tocoo()
     if (cut := _gap(np.sort(np.log(tree.data)))) is None:
