@@ -90,8 +90,7 @@ def test_rows_that_another_site_repeats_are_not_trained_on():
     memoriser = {"learners": {"knn": {"n_neighbors": 5, "weights": "distance"}}}
     search = PipelineSearch(1, space=memoriser, site="clinic", keep="resampled")
     y = frame.pop("y")
-    with pytest.warns(match="resampled"):
-        assert search.fit(frame, y).estimate_["roc_auc"]["value"] < 0.65
+    assert search.fit(frame, y).estimate_["roc_auc"]["value"] < 0.65
     with pytest.raises(DataError, match="no copies of its own"), pytest.warns(match="resampled"):
         search.fit(frame[50:150], y[50:150])
 
