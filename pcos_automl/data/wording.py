@@ -8,7 +8,9 @@ LONGEST_QUOTE = 70
 _REPEATABLE_FLAGS = {"drop", "keep", "categorical", "missing", "sheet", "require"}
 _SWITCHES = {"allow_scale_shift", "no_header", "ids_per_site", "force"}
 # Quoted text comes first, so that a flag inside a user's own words stays as it is.
-_FLAG = re.compile(r'"[^"]*"|(?<![\w-])--([a-z][a-z-]+)(?: ("[^"]*"|point\b|comma\b))?')
+_FLAG = re.compile(
+    r'"[^"]*"|(?<![\w-])--([a-z][a-z-]+)(?: ("[^"]*"|point\b|comma\b|none\b|full\b|nested\b))?'
+)
 
 
 def quoted(text: str) -> str:

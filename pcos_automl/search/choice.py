@@ -8,7 +8,8 @@ from operator import le
 import numpy as np
 
 from pcos_automl.errors import StudyError
-from pcos_automl.measures.intervals import standard_error
+from pcos_automl.measures.folds import FOLDS
+from pcos_automl.measures.intervals import refit_widening, standard_error
 from pcos_automl.search.objectives import PRICE, SIZE, STABILITY, Objective
 from pcos_automl.search.trial import Trial, loss_of
 
@@ -17,8 +18,6 @@ from pcos_automl.search.trial import Trial, loss_of
 WIDEST_GAP = 1 / 3
 # Where the signal is weak, even that can be most of what the best model knows.
 LARGEST_SHARE_OF_GAIN = 0.05
-# A default has done well on many tables, so even the first trial counts as one among so many.
-DEFAULTS_HEAD_START = 20
 
 
 @dataclass(frozen=True)
@@ -104,10 +103,11 @@ def best_by_count(trials: Sequence[Trial]) -> list[Trial]:
 def evidence_bar(number: int) -> float:
     """By how many paired standard errors a trial must beat the default.
 
-    The luckiest of n equal trials leads by about this many (Donoho and Johnstone 1994). It goes by
-    the trial's own number, so that a longer search sets an earlier winner no higher bar.
+    The luckiest of n equal trials leads by about √(2 ln n) true ones (Donoho and Johnstone 1994),
+    and a jackknife of the rows leaves out the variation from refitting. It goes by the trial's own
+    number, so that a longer search sets an earlier winner no higher bar.
     """
-    return sqrt(2 * log(DEFAULTS_HEAD_START + number))
+    return refit_widening(FOLDS) * sqrt(2 * log(2 + number))
 
 
 def eligible(trials: Sequence[Trial], rule: str) -> list[Trial]:

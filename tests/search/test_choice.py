@@ -44,8 +44,8 @@ def test_the_luckiest_of_many_equal_trials_unseats_no_default():
 
 
 def test_a_clear_gain_unseats_the_defaults_but_readable_stays_additive():
-    assert chosen([SHORT, WHOLE, scored(400, 0.25, 0.5, 8)]) == [400, 0, 400]
-    assert chosen([SHORT, WHOLE, additive(scored(400, 0.25, 0.5, 8))]) == [400, 400, 400]
+    assert chosen([SHORT, WHOLE, scored(400, 0.24, 0.5, 8)]) == [400, 0, 400]
+    assert chosen([SHORT, WHOLE, additive(scored(400, 0.24, 0.5, 8))]) == [400, 400, 400]
 
 
 def test_the_same_gain_counts_for_less_among_more_trials():

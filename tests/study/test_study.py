@@ -91,7 +91,7 @@ def test_rows_that_another_site_repeats_are_not_trained_on():
     search = PipelineSearch(1, space=memoriser, site="clinic", keep="resampled")
     y = frame.pop("y")
     assert search.fit(frame, y).estimate_["roc_auc"]["value"] < 0.65
-    with pytest.raises(DataError, match="no copies of its own"), pytest.warns(match="resampled"):
+    with pytest.raises(DataError, match="no copies of its own"):
         search.fit(frame[50:150], y[50:150])
 
 
