@@ -7,6 +7,7 @@ A draft lasts a few milliseconds, which a watching process would hit only by luc
 
 import sys
 from itertools import count
+from pathlib import Path
 
 from pcos_automl.cli import main
 from tests.faults.hazards import die
@@ -15,6 +16,8 @@ fatal_event, fatal_turn, turns = sys.argv.pop(1), int(sys.argv.pop(1)), count(1)
 
 
 def watch(event, arguments):
+    if event == "os.rename" and not Path(arguments[0]).is_dir():
+        return  # Each file of the draft is renamed into place too.
     if event == fatal_event and ".draft-" in str(arguments) and next(turns) == fatal_turn:
         die()
 
