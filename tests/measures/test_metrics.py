@@ -6,7 +6,7 @@ from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
 from pcos_automl.measures.folds import assign_folds
-from pcos_automl.measures.intervals import jackknife, performance, standard_error
+from pcos_automl.measures.intervals import Interval, jackknife, performance, standard_error
 from pcos_automl.measures.outcome.calibration import expit, logit, platt_line
 from pcos_automl.measures.outcome.decision import choose_threshold
 from pcos_automl.measures.outcome.metrics import Predictions, measure, weighted
@@ -115,3 +115,7 @@ def test_folds_keep_patients_together_and_spread_a_rare_class(seed):
 def test_riley_matches_the_published_example():
     # 24 parameters, an outcome rate of 0.174 and a Cox-Snell R squared of 0.288 need 662.
     assert riley_minimum(24, 0.174, 0.288) == 662
+
+
+def test_a_figure_that_rounds_to_zero_has_no_sign():
+    assert str(Interval(-0.0002, -0.0131, -0.0001)) == "0.000 (-0.013 to 0.000)"

@@ -86,8 +86,8 @@ class PointsChart:
         if self.auc_losses:
             said.append(
                 "Rounding to bands and whole points changes the held-out AUC by "
-                f"{_signed(-fmean(self.auc_losses))} on average (from "
-                f"{_signed(-max(self.auc_losses))} to {_signed(-min(self.auc_losses))}). To "
+                f"{-fmean(self.auc_losses):+z.3f} on average (from "
+                f"{-max(self.auc_losses):+z.3f} to {-min(self.auc_losses):+z.3f}). To "
                 f"measure this, the pipeline was refitted {len(self.auc_losses)} times with its "
                 "settings fixed, each time selecting columns and drawing up a chart on a random "
                 "half of the cohort. Each refit and its chart were scored on the other half, "
@@ -184,7 +184,3 @@ def _percent(risk: float) -> str:
     if risk < _LOWEST_RISK:
         return f"under {_LOWEST_RISK:.0%}"
     return f"over {_HIGHEST_RISK:.0%}" if risk > _HIGHEST_RISK else f"{risk:.0%}"
-
-
-def _signed(change: float) -> str:
-    return f"{round(change, 3) + 0.0:+.3f}"
