@@ -14,6 +14,7 @@ from pcos_automl.measures.arrays import Floats
 # A day and a month in either order, then the year.
 _YEAR_LAST = r"^(\d\d?)\s*([-/. ])\s*(\d\d?)\s*[-/. ]\s*(\d\d|\d{4})(?!\d)"
 _FULL_YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b"
+_SHORT_YEAR_LAST = r"([0-3]?\d)([0-3]\d)(\d\d)"
 _SERIAL = r"\d{5}(\.\d+)?"
 _EXCEL_EPOCH = pd.Timestamp("1899-12-30")
 # Spellings that pandas' general parser would misread, each with its format.
@@ -45,6 +46,11 @@ def _with_separators(cells: "pd.Series[str]") -> "pd.Series[str]":
     """Put separators into 2024年3月31日, and into 31032024, which as a number sorts by the day."""
     cells = cells.str.replace(r"\s*[年月년월]\s*", "-", regex=True)
     cells = cells.str.replace("[日일]|-$", "", regex=True)
+    if cells.str.fullmatch(_SHORT_YEAR_LAST).all():
+        # 310324 and its like vary most at their start, unlike 240331, registers or serial days.
+        pairs = cells.str.extract(_SHORT_YEAR_LAST)
+        if pairs[0].nunique() > max(pairs[2].nunique(), 2):
+            return cells.str.replace(_SHORT_YEAR_LAST, r"\1/\2/\3", regex=True)
     if not cells.str.fullmatch(r"\d{7,8}").all():
         return cells
     for pattern, spelled in (

@@ -12,7 +12,7 @@ DAYS = pd.Timestamp("2018-11-20") + pd.to_timedelta(
 SPELLINGS = (
     *("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y"),
     *("%Y/%m/%d %H:%M", "%d/%m/%Y %H:%M", "%Y%m%d", "%d%m%Y", "%Y-%m-%dT%H:%M:%S+02:00"),
-    *("%d-%b-%y", "%Y年%m月%d日"),
+    *("%d-%b-%y", "%Y年%m月%d日", "%d%m%y", "%m%d%y", "%y%m%d"),
 )
 
 
@@ -33,6 +33,7 @@ def test_a_column_may_mix_spellings_and_have_gaps():
 
 def test_numbers_and_months_are_taken_in_their_order():
     assert list(ranks([2021, 2019, 2021, 2020])) == [3, 1, 3, 2]
+    assert list(ranks([100230, 100101, 100215, 100102])) == [4, 1, 3, 2]
     assert list(ranks(["11/2020", "02/2021", "03/2020"])) == [2, 3, 1]
     assert list(ranks(["01/02/2020", "01/01/2021", "01/03/2020"])) == [1, 3, 2]
 
