@@ -2,7 +2,7 @@
 # and are quick on a few thousand rows of them. It is the default when DATA holds images.
 description: Frozen image features, alone or beside a record.
 
-scaler: [zscore, none]
+scaler: [zscore, quantile, none]
 
 selector:
   none:
@@ -25,10 +25,12 @@ meta:
 # A line, a kernel and neighbours err in different ways on the same features.
 favoured:
   learners: &three [logistic, svm, knn]
-  scaler: zscore
+  scaler: [zscore, quantile]
   meta: weighted_average
 
+# The other rules have no default, so they keep the best of these unless it is clearly beaten.
 portfolio:
-  - {learners: [logistic]}
-  - {learners: *three, settings: {augment: true}}
+  - {learners: [logistic], default_for: [readable]}
+  # Activations are skewed, and a few large ones would decide a distance.
+  - {learners: *three, scaler: quantile, settings: {augment: true}}
   - {learners: [logistic, lightgbm], selector: anova, feature_count: 100}

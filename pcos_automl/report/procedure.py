@@ -119,6 +119,8 @@ def _choice_in_full(study: Study) -> str:
         "To replace the default, a trial had to lead it by a number of paired standard errors "
         f"that grew with the trial's number, up to {evidence_bar(len(study.trials) - 1):.1f}."
     )
+    if not any(study.header.goal.choose in trial.default_for for trial in study.trials):
+        said = f"The default was the preset with the best search score. {said}"
     worths = {
         "full stability": rule.stability if study.settings.stability else 0,
         "each halving of the predictors": rule.halving,

@@ -137,10 +137,13 @@ def choose(
 
 
 def _default(ranked: Sequence[Trial], rule: str) -> Trial:
-    """The rule's latest default, or else the best preset, or else the best trial."""
-    named = [trial for trial in ranked if rule in trial.default_for]
-    if named:
-        return max(named, key=lambda trial: trial.number)
+    """The rule's latest default, or else the best preset, or else the best trial.
+
+    Each backbone has a latest default of its own, and the best of those counts.
+    """
+    named = sorted((t for t in ranked if rule in t.default_for), key=lambda t: t.number)
+    if latest := {trial.recipe.backbone: trial for trial in named}:
+        return min(latest.values(), key=loss_of)
     return next((trial for trial in ranked if trial.preset), ranked[0])
 
 

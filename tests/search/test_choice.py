@@ -66,6 +66,17 @@ def test_of_equal_predictions_the_default_rule_takes_the_stabler_cheaper_additiv
     assert chosen([default, opaque], ["stable"]) == [0]
 
 
+@pytest.mark.parametrize("losses", [(0.300, 0.304), (0.304, 0.300)])
+def test_the_default_is_on_the_better_backbone_whatever_their_order(losses):
+    def preset(number, loss, backbone):
+        trial = scored(number, loss, 0.0, 30, preset=True, default_for=("score",))
+        return replace(trial, recipe=replace(trial.recipe, backbone=backbone))
+
+    trials = [preset(0, 0.299, "a"), preset(1, 0.299, "b")]
+    trials += [preset(2, losses[0], "a"), preset(3, losses[1], "b")]
+    assert choose(trials, "score").loss == 0.300
+
+
 def test_readable_says_what_it_lacks():
     with pytest.raises(StudyError, match="no completed trial with an additive model"):
         choose([WHOLE], "readable")
