@@ -4,7 +4,13 @@ from pcos_automl.components.elastic_net import MIXES, STRENGTHS
 from pcos_automl.measures.outcome.calibration import CALIBRATION_BAR
 from pcos_automl.pipeline.plan import make_plan
 from pcos_automl.report.prose import joined
-from pcos_automl.search.choice import LARGEST_SHARE_OF_GAIN, RULES, WIDEST_GAP, evidence_bar
+from pcos_automl.search.choice import (
+    LARGEST_SHARE_OF_GAIN,
+    RULES,
+    SECOND_BAR,
+    WIDEST_GAP,
+    evidence_bar,
+)
 from pcos_automl.search.comparator import MOST_COLUMNS, MOST_ROWS
 from pcos_automl.search.proposals import EXPLORE_EVERY, UNFAVOURED
 from pcos_automl.space.definition import Favoured
@@ -117,7 +123,8 @@ def _choice_in_full(study: Study) -> str:
         )
     said = (
         "To replace the default, a trial had to lead it by a number of paired standard errors "
-        f"that grew with the trial's number, up to {evidence_bar(len(study.trials) - 1):.1f}."
+        f"that grew with the trial's number, up to {evidence_bar(len(study.trials) - 1):.1f}. "
+        f"Among trials that did so on score alone, a lead of {SECOND_BAR:.1f} was enough."
     )
     if not any(study.header.goal.choose in trial.default_for for trial in study.trials):
         said = f"The default was the preset with the best search score. {said}"

@@ -18,6 +18,8 @@ from pcos_automl.search.trial import Trial, loss_of
 WIDEST_GAP = 1 / 3
 # Where the signal is weak, even that can be most of what the best model knows.
 LARGEST_SHARE_OF_GAIN = 0.05
+# In paired standard errors: the lead that counts among trials that all beat the default.
+SECOND_BAR = refit_widening(FOLDS)
 
 
 @dataclass(frozen=True)
@@ -148,19 +150,32 @@ def _default(ranked: Sequence[Trial], rule: str) -> Trial:
 
 
 def _challenge(ranked: Sequence[Trial], default: Trial, rule: Rule) -> Trial:
-    """The default, unless another's advantage is more than luck would give among so many."""
+    """The default, unless another's advantage is more than luck would give among so many.
+
+    Trials that beat it on score alone have no record on other tables to tell them apart. So if one
+    of them wins, the others need only lead that one by `SECOND_BAR`.
+    """
     gain = max(default.gain or 0.0, standard_error(default.jackknife))
 
-    def handicapped(trial: Trial) -> tuple[float, int]:
+    def credited(trial: Trial) -> float:
         cost = rule.halving * log2(len(trial.features)) - rule.stability * trial.stability_score
         if not trial.recipe.additive:
             cost += rule.additive
         if trial.price and default.price:
             cost += rule.price * trial.price / default.price
-        doubt = evidence_bar(trial.number) * _paired_error(trial, default)
-        return round(loss_of(trial) + doubt + gain * cost, 9), trial.number
+        return loss_of(trial) + gain * cost
 
-    return min(ranked, key=handicapped)
+    def best(trials: Sequence[Trial], doubt: Callable[[Trial], float]) -> Trial:
+        return min(trials, key=lambda t: (round(credited(t) + doubt(t), 9), t.number))
+
+    def luck(trial: Trial) -> float:
+        return evidence_bar(trial.number) * _paired_error(trial, default)
+
+    winner = best(ranked, luck)
+    clearly_better = [trial for trial in ranked if loss_of(trial) + luck(trial) < loss_of(default)]
+    if winner not in clearly_better:
+        return winner
+    return best(clearly_better, lambda trial: SECOND_BAR * _paired_error(trial, winner))
 
 
 def _paired_error(trial: Trial, other: Trial) -> float:

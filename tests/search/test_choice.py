@@ -56,6 +56,14 @@ def test_the_same_gain_counts_for_less_among_more_trials():
     assert chosen([SHORT, WHOLE, late], ["score"]) == [1]
 
 
+def test_once_the_default_is_clearly_beaten_a_later_trial_needs_a_smaller_lead():
+    early = scored(2, 0.24, 0.5, 8)
+    error = standard_error(np.subtract(scored(500, 0, 0, 8).jackknife, early.jackknife))
+    for lead, expected in ((1, 2), (2, 500)):
+        late = scored(500, early.loss - lead * error, 0.5, 8)
+        assert chosen([SHORT, WHOLE, early, late], ["stable", "score"]) == [expected] * 2
+
+
 def test_of_equal_predictions_the_default_rule_takes_the_stabler_cheaper_additive_one():
     default = replace(SHORT, price=60.0)
     twin = replace(default, number=9, default_for=(), preset=False)
