@@ -1,6 +1,6 @@
 """Held-out quality on the tables and folds of the baselines' suite.py and peers.py.
 
-python benchmarks/quality.py [core] [long] [timed] [random] [others] [peers]
+python benchmarks/quality.py [core] [long] [timed] [random] [others] [peers] [rugged]
 
 Each part searches every fold once on one core, and keeps the study. Since a seed fixes the trials,
 a study's first 13 or 50 are what a shorter search would have run.
@@ -106,6 +106,12 @@ def report(variant: str, tables: list[str], budgets: list[int | None], **options
         print_table([title, *tables, "mean"], rows)
 
 
+def rugged() -> None:
+    """A table of sharp thresholds, which the defaults do not suit."""
+    report("tpe", ["thyroid_sick"], [13, 50, 100, 200], trials=200)
+    report("random", ["thyroid_sick"], [100], trials=100, proposals="random")
+
+
 PARTS = {
     "core": lambda: report("tpe", CORE, [13, 50, 200], trials=200),
     "long": lambda: report("tpe", FOUR, [13, 50, 200, 500], trials=500),
@@ -113,6 +119,7 @@ PARTS = {
     "random": lambda: report("random", FOUR, [100], trials=100, proposals="random"),
     "others": lambda: report("tpe", OTHERS, [13, 50], trials=50),
     "peers": lambda: report("tpe", PEERS, [13, 50], trials=50),
+    "rugged": rugged,
 }
 
 if __name__ == "__main__":
