@@ -124,7 +124,8 @@ def _choice_in_full(study: Study) -> str:
     said = (
         "To replace the default, a trial had to lead it by a number of paired standard errors "
         f"that grew with the trial's number, up to {evidence_bar(len(study.trials) - 1):.1f}. "
-        f"Among trials that did so on score alone, a lead of {SECOND_BAR:.1f} was enough."
+        "If the winner did so on score alone, any other trial that also did needed to lead the "
+        f"winner by only {SECOND_BAR:.1f}."
     )
     if not any(study.header.goal.choose in trial.default_for for trial in study.trials):
         said = f"The default was the preset with the best search score. {said}"

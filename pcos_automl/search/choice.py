@@ -168,11 +168,9 @@ def _challenge(ranked: Sequence[Trial], default: Trial, rule: Rule) -> Trial:
     def best(trials: Sequence[Trial], doubt: Callable[[Trial], float]) -> Trial:
         return min(trials, key=lambda t: (round(credited(t) + doubt(t), 9), t.number))
 
-    def luck(trial: Trial) -> float:
-        return evidence_bar(trial.number) * _paired_error(trial, default)
-
-    winner = best(ranked, luck)
-    clearly_better = [trial for trial in ranked if loss_of(trial) + luck(trial) < loss_of(default)]
+    luck = {t.number: evidence_bar(t.number) * _paired_error(t, default) for t in ranked}
+    winner = best(ranked, lambda trial: luck[trial.number])
+    clearly_better = [t for t in ranked if loss_of(t) + luck[t.number] < loss_of(default)]
     if winner not in clearly_better:
         return winner
     return best(clearly_better, lambda trial: SECOND_BAR * _paired_error(trial, winner))
